@@ -1,0 +1,1 @@
+"""The bundled plugins. Each folder is an ordinary plugin package."""
