@@ -1,0 +1,112 @@
+"""What the host asks of a plugin, wherever that runs."""
+
+from typing import Any
+
+from wuu_kernel.records.models import ModelRequest, ProviderStatus, Reply
+from wuu_kernel.records.plugins import Declaration, TurnRef
+from wuu_kernel.records.sessions import Checkpoint, Origin
+from wuu_kernel.records.tools import Review, ToolOutput
+from wuu_kernel.rpc.calls import Call
+
+
+class Initialize(Call[Declaration], frozen=True, kw_only=True):
+    """Set up and declare. The candidate is still unseen, so it starts no work of its own."""
+
+    method = "guest.initialize"
+    plugin: str
+    workspace: str
+    user_data: str
+    workspace_data: str
+    options: dict[str, Any] = {}
+
+
+class Start(Call[None], frozen=True):
+    """The declaration is valid: start tasks and timers, and call the required services."""
+
+    method = "guest.start"
+
+
+class RoleChanged(Call[None], frozen=True):
+    """Whether this host holds the workspace's background role, and whether it is a lasting one."""
+
+    method = "guest.role"
+    background: bool
+    server: bool
+
+
+class Shutdown(Call[None], frozen=True):
+    """Release every effect, the last one first."""
+
+    method = "guest.shutdown"
+
+
+class ReviewTool(Call[Review], frozen=True):
+    method = "guest.review_tool"
+    turn: TurnRef
+    call: str
+    name: str
+    arguments: dict[str, Any]
+
+
+class RunTool(Call[ToolOutput], frozen=True):
+    method = "guest.run_tool"
+    turn: TurnRef
+    call: str
+    name: str
+    arguments: dict[str, Any]
+
+
+class RunHook(Call[Any], frozen=True):
+    method = "guest.run_hook"
+    hook: str
+    payload: Any
+
+
+class Serve(Call[Any], frozen=True):
+    """A call to one of the plugin's services. The host has verified `caller`."""
+
+    method = "guest.serve"
+    service: str
+    name: str
+    params: dict[str, Any]
+    caller: Origin
+
+
+class Complete(Call[Reply], frozen=True):
+    """Ask a model. Live text goes to `execution.update` with this `execution`."""
+
+    method = "guest.complete"
+    provider: str
+    execution: str
+    request: ModelRequest
+
+
+class GetProviderStatus(Call[ProviderStatus], frozen=True):
+    method = "guest.provider_status"
+    provider: str
+
+
+class ListModels(Call[tuple[str, ...]], frozen=True):
+    method = "guest.list_models"
+    provider: str
+
+
+class Drive(Call[None], frozen=True):
+    """Run a turn to its end. `checkpoint` is the last one saved in this turn, if it resumes.
+
+    `answered` says that the history ends in an answer that called no tool.
+    """
+
+    method = "guest.drive"
+    driver: str
+    turn: TurnRef
+    resume: bool = False
+    answered: bool = False
+    checkpoint: Checkpoint | None = None
+
+
+class Deliver(Call[None], frozen=True):
+    """A steering input is waiting for the turn that is being driven."""
+
+    method = "guest.deliver"
+    execution: str

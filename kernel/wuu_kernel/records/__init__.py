@@ -1,0 +1,1 @@
+"""The frozen records that the store, the wire and the SDK all share."""

@@ -1,0 +1,105 @@
+"""All that a plugin needs. A whole plugin is a module with a `setup(ctx: Context)` function.
+
+The modules re-exported here hold the calls for `ctx.call` (`sessions`, `turns`, `catalog`,
+`driving`), the hook points with their payloads (`hooks`), the log's entries (`events`), and the
+errors.
+"""
+
+from wuu_kernel import errors
+from wuu_kernel.api import catalog, driving, hooks, sessions, turns
+from wuu_kernel.api.plugin import Stored, Update
+from wuu_kernel.errors import ProviderError, ToolError, WuuError
+from wuu_kernel.guest.context import Context
+from wuu_kernel.guest.drivers import Driver, Run
+from wuu_kernel.guest.providers import Emit, Provider
+from wuu_kernel.guest.services import Service, Storage
+from wuu_kernel.guest.tools import Execution
+from wuu_kernel.records import events
+from wuu_kernel.records.content import (
+    AssistantMessage,
+    Content,
+    Image,
+    Message,
+    Reasoning,
+    ReplyPart,
+    Text,
+    ToolCall,
+    ToolMessage,
+    ToolResult,
+    UserMessage,
+    calls_of,
+    text_of,
+)
+from wuu_kernel.records.models import Delta, ModelRequest, ProviderStatus, Reply, Stop, Usage
+from wuu_kernel.records.plugins import DriverDescriptor, PromptText, TurnRef
+from wuu_kernel.records.sessions import (
+    Attachment,
+    Binding,
+    Checkpoint,
+    Lifecycle,
+    Origin,
+    Presentation,
+    Session,
+    Turn,
+)
+from wuu_kernel.records.tools import Preview, Review, ToolOutput, ToolPolicy, ToolSchema
+from wuu_kernel.scope import Effect
+
+__all__ = [
+    "AssistantMessage",
+    "Attachment",
+    "Binding",
+    "Checkpoint",
+    "Content",
+    "Context",
+    "Delta",
+    "Driver",
+    "DriverDescriptor",
+    "Effect",
+    "Emit",
+    "Execution",
+    "Image",
+    "Lifecycle",
+    "Message",
+    "ModelRequest",
+    "Origin",
+    "Presentation",
+    "Preview",
+    "PromptText",
+    "Provider",
+    "ProviderError",
+    "ProviderStatus",
+    "Reasoning",
+    "Reply",
+    "ReplyPart",
+    "Review",
+    "Run",
+    "Service",
+    "Session",
+    "Stop",
+    "Storage",
+    "Stored",
+    "Text",
+    "ToolCall",
+    "ToolError",
+    "ToolMessage",
+    "ToolOutput",
+    "ToolPolicy",
+    "ToolResult",
+    "ToolSchema",
+    "Turn",
+    "TurnRef",
+    "Update",
+    "Usage",
+    "UserMessage",
+    "WuuError",
+    "calls_of",
+    "catalog",
+    "driving",
+    "errors",
+    "events",
+    "hooks",
+    "sessions",
+    "text_of",
+    "turns",
+]

@@ -1,0 +1,6 @@
+"""What plugin authors test with: a scripted model, a fake clock and a real host in a folder."""
+
+from wuu_kernel.testing.clock import FakeClock
+from wuu_kernel.testing.model import Gate, ScriptedModel, call
+
+__all__ = ["FakeClock", "Gate", "ScriptedModel", "call"]
