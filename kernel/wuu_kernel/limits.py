@@ -14,6 +14,7 @@ STORED_VALUE_BYTES = MIB
 MESSAGE_BYTES = 32 * MIB
 TOOLS_PER_PLUGIN = 64
 SESSION_DEPTH = 8
+PLUGIN_EVENTS_PER_TURN = 10_000
 
 # Tool output is cut, not refused: the model sees the first figure and the store keeps the second.
 SHOWN_OUTPUT_CHARACTERS = 16_000

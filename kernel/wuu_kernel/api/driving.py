@@ -62,12 +62,13 @@ class AddNote(Call[None], frozen=True):
 
 
 class SaveCheckpoint(Call[None], frozen=True):
-    """It is committed together with the events before it."""
+    """It is committed together with the events before it, and with its `note`, if it has one."""
 
     method = "execution.checkpoint"
     only_for = "plugin"
     execution: str
     state: Any
+    note: str | None = None
 
 
 class EmitEvent(Call[None], frozen=True):

@@ -5,7 +5,7 @@ from typing import Any
 from wuu_kernel.records.models import ModelRequest, ProviderStatus, Reply
 from wuu_kernel.records.plugins import Declaration, TurnRef
 from wuu_kernel.records.sessions import Checkpoint, Origin
-from wuu_kernel.records.tools import Review, ToolOutput
+from wuu_kernel.records.tools import Review, ToolOutput, Undone
 from wuu_kernel.rpc.calls import Call
 
 
@@ -56,6 +56,15 @@ class RunTool(Call[ToolOutput], frozen=True):
     arguments: dict[str, Any]
 
 
+class UndoTool(Call[Undone], frozen=True):
+    """Revert one call, given the `undo` of its output."""
+
+    method = "guest.undo_tool"
+    turn: TurnRef
+    name: str
+    data: Any
+
+
 class RunHook(Call[Any], frozen=True):
     method = "guest.run_hook"
     hook: str
@@ -94,14 +103,14 @@ class ListModels(Call[tuple[str, ...]], frozen=True):
 class Drive(Call[None], frozen=True):
     """Run a turn to its end. `checkpoint` is the last one saved in this turn, if it resumes.
 
-    `answered` says that the history ends in an answer that called no tool.
+    `answer` is set if the history ends in a reply that called no tool.
     """
 
     method = "guest.drive"
     driver: str
     turn: TurnRef
     resume: bool = False
-    answered: bool = False
+    answer: str | None = None
     checkpoint: Checkpoint | None = None
 
 

@@ -150,6 +150,7 @@ class ContinueSession(Call[Session], frozen=True):
     method = "sessions.continue"
     only_for = "user"
     session: str
+    handle: str | None = None
 
 
 Approve = Literal["ask", "all", "none", "caller", "nobody"]
@@ -260,7 +261,10 @@ class OutputPage(Record, frozen=True):
 
 
 class ReadOutput(Call[OutputPage], frozen=True):
-    """Read on in the text of a call whose result was cut."""
+    """Read on in the text of a call whose result was cut.
+
+    The `execution` of a dispatch gives access to its own session, even if that is private.
+    """
 
     method = "sessions.output"
     read_only = True
@@ -268,3 +272,4 @@ class ReadOutput(Call[OutputPage], frozen=True):
     call: str
     offset: Position = 0
     limit: Annotated[int, Meta(ge=1, le=limits.KEPT_OUTPUT_CHARACTERS)] = 10_000
+    execution: str | None = None

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from wuu_kernel.records.sessions import Turn
-from wuu_kernel.records.tools import Approval, Decision
+from wuu_kernel.records.tools import Approval, Decision, Undone
 from wuu_kernel.rpc.calls import Call
 
 
@@ -39,6 +39,17 @@ class CancelTurn(Call[Turn], frozen=True):
     """
 
     method = "sessions.cancel"
+    turn: str
+
+
+class UndoTurn(Call[tuple[Undone, ...]], frozen=True):
+    """Revert what an ended turn's tools changed, as far as they can. The session must be idle.
+
+    Code that ran is not undone. A change that was reverted is not reverted again.
+    """
+
+    method = "sessions.undo"
+    only_for = "user"
     turn: str
 
 

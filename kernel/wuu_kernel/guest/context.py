@@ -18,9 +18,9 @@ from wuu_kernel.guest.functions import TypedFunction, run, schema_of
 from wuu_kernel.guest.providers import Provider
 from wuu_kernel.guest.services import Service, Storage
 from wuu_kernel.guest.tools import Tool, ToolFlags
-from wuu_kernel.records.plugins import HookSpec, MethodSpec, PromptText, ServiceSpec
+from wuu_kernel.records.plugins import HookSpec, MethodSpec, PromptText, ServiceSpec, TurnRef
 from wuu_kernel.records.sessions import Origin
-from wuu_kernel.records.tools import Review, ToolSchema
+from wuu_kernel.records.tools import Review, ToolSchema, Undone
 from wuu_kernel.rpc.calls import Call, Link, R
 from wuu_kernel.scope import Effect, Scope
 
@@ -66,15 +66,18 @@ class Context:
     @overload
     def tool(
         self,
+        /,
         *,
         name: str | None = None,
         review: Callable[..., Review | Awaitable[Review]] | None = None,
+        undo: Callable[[Any, TurnRef], Undone | Awaitable[Undone]] | None = None,
         **flags: Unpack[ToolFlags],
     ) -> Callable[[F], F]: ...
     def tool(self, function: Any = None, /, **options: Any) -> Any:
         """Offer a typed function to the model. Its docstring describes it and its parameters.
 
-        `review` takes the same arguments as the function, and judges each call.
+        `review` takes the same arguments as the function, and judges each call. `undo` takes the
+        `undo` of an earlier `ToolOutput` and its turn, and reverts that call.
         """
 
         def register(function: F) -> F:
@@ -89,6 +92,7 @@ class Context:
         *,
         name: str | None = None,
         review: Callable[..., Review | Awaitable[Review]] | None = None,
+        undo: Callable[[Any, TurnRef], Undone | Awaitable[Undone]] | None = None,
         schema: ToolSchema | None = None,
         **flags: Unpack[ToolFlags],
     ) -> Effect:
@@ -96,13 +100,13 @@ class Context:
 
         With a `schema`, the function takes `(arguments, execution)`.
         """
-        tool = Tool.of(function, name, review, schema, **flags)
+        tool = Tool.of(function, name, review, schema, undo, **flags)
         return self._register("tool", self._contributions.tools, tool.spec.schema.name, tool)
 
-    def prompt(self, section: str, text: str) -> Effect:
+    def prompt(self, section: str, text: str, *, bullet: bool = False) -> Effect:
         """Add fixed text to a section of the system prompt. For changing text, hook `PROMPT`."""
-        key = str(next(self._serial))
-        return self._register("prompt", self._contributions.prompt, key, PromptText(section, text))
+        entry = PromptText(section, text, bullet)
+        return self._register("prompt", self._contributions.prompt, str(next(self._serial)), entry)
 
     def hook(
         self, point: Point[P, R] | str, *, priority: int = 0, durable: bool = False

@@ -6,6 +6,7 @@ from typing import Any
 
 from wuu_kernel.api import driving
 from wuu_kernel.api.guest import Drive
+from wuu_kernel.errors import ProviderError
 from wuu_kernel.records.content import ToolCall, ToolResult
 from wuu_kernel.records.models import Reply
 from wuu_kernel.records.plugins import DriverDescriptor
@@ -18,14 +19,33 @@ class Run:
 
     def __init__(self, drive: Drive, link: Link) -> None:
         self.turn = drive.turn
-        self.answered = drive.answered
-        """Whether the history ends in an answer that called no tool."""
+        self.answer = drive.answer
+        """The model's last words, if the history ends in a reply that called no tool."""
+        self._worked = drive.resume
         self._execution = drive.turn.execution
         self._link = link
 
     async def request(self, *, allow_calls: bool = True) -> Reply:
         reply = await self._link.call(driving.RequestModel(self._execution, allow_calls))
-        self.answered = not reply.calls
+        self.answer = None if reply.calls else reply.text
+        return reply
+
+    async def step(self, *, allow_calls: bool = True) -> Reply:
+        """Request, and run the calls. A reply that stops short of an answer fails the turn."""
+        reply = await self.request(allow_calls=allow_calls)
+        if reply.calls:
+            self._worked = True
+            await self.run(reply.calls)
+        elif reply.stop == "pause":
+            await self.note("Go on.")
+        elif reply.stop == "length":
+            raise ProviderError("The answer was cut off at the model's limit on output.")
+        elif reply.stop == "refusal" and not reply.text:
+            raise ProviderError("The model refused to answer.")
+        elif reply.stop not in ("end", "refusal"):
+            raise ProviderError(f"The model stopped early: {reply.raw_stop or reply.stop}.")
+        elif not (reply.text or self._worked):
+            raise ProviderError("The model's answer was empty.")
         return reply
 
     async def run(self, calls: Iterable[ToolCall]) -> tuple[ToolResult, ...]:
@@ -36,20 +56,21 @@ class Run:
 
     async def take_steering(self) -> int:
         taken = await self._link.call(driving.TakeSteering(self._execution))
-        self.answered = self.answered and not taken
+        self.answer = None if taken else self.answer
         return taken
 
     async def may_stop(self) -> bool:
         stop = await self._link.call(driving.AskToStop(self._execution))
-        self.answered = self.answered and stop
+        self.answer = self.answer if stop else None
         return stop
 
     async def note(self, text: str) -> None:
         await self._link.call(driving.AddNote(self._execution, text))
-        self.answered = False
+        self.answer = None
 
-    async def checkpoint(self, state: Any) -> None:
-        await self._link.call(driving.SaveCheckpoint(self._execution, state))
+    async def checkpoint(self, state: Any, *, note: str | None = None) -> None:
+        await self._link.call(driving.SaveCheckpoint(self._execution, state, note))
+        self.answer = self.answer if note is None else None
 
     async def emit(self, name: str, data: Any = None, text: str = "") -> None:
         await self._link.call(driving.EmitEvent(self._execution, name, data, text))

@@ -17,7 +17,7 @@ from wuu_kernel.guest.services import convert
 from wuu_kernel.guest.tools import Execution, failure_of, output_of
 from wuu_kernel.records.models import ProviderStatus, Reply
 from wuu_kernel.records.plugins import Declaration
-from wuu_kernel.records.tools import Review, ToolOutput
+from wuu_kernel.records.tools import Review, ToolOutput, Undone
 from wuu_kernel.rpc.calls import Call, Link, R
 from wuu_kernel.rpc.router import Router, serves
 
@@ -68,7 +68,8 @@ class Guest:
 
     @serves
     async def shut_down(self, request: api.Shutdown) -> None:
-        await self._ctx._scope.close()
+        if hasattr(self, "_ctx"):
+            await self._ctx._scope.close()
 
     @serves
     async def review_tool(self, request: api.ReviewTool) -> Review:
@@ -87,6 +88,15 @@ class Guest:
             return output_of(await run(tool.function, **tool.bind(request.arguments, execution)))
         except (Exception, SystemExit) as error:
             return failure_of(error)
+
+    @serves
+    async def undo_tool(self, request: api.UndoTool) -> Undone:
+        tool = self._find("tool", self._ctx._contributions.tools, request.name)
+        if tool.undo is None:
+            raise ServiceUnavailable(f"The tool {request.name} cannot undo its calls.")
+        result = await run(tool.undo, request.data, request.turn)
+        undone: Undone = convert(result, Undone, "The result of undoing")
+        return undone
 
     @serves
     async def run_hook(self, request: api.RunHook) -> Any:
@@ -127,9 +137,10 @@ class Guest:
         turn = Run(request, self._host)
         self._runs[request.turn.execution] = (driver, turn)
         try:
-            await (
-                driver.resume(turn, request.checkpoint) if request.resume else driver.start(turn)
-            )
+            if request.resume:
+                await driver.resume(turn, request.checkpoint)
+            else:
+                await driver.start(turn)
         except asyncio.CancelledError:
             await driver.cancel(turn)
             raise

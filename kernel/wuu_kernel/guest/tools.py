@@ -53,6 +53,7 @@ class Tool:
     bind: Callable[[dict[str, Any], Execution], dict[str, Any]]
     function: Callable[..., Any]
     review: Callable[..., Any] | None = None
+    undo: Callable[[Any, TurnRef], Any] | None = None
 
     @classmethod
     def of(
@@ -61,6 +62,7 @@ class Tool:
         name: str | None = None,
         review: Callable[..., Any] | None = None,
         schema: ToolSchema | None = None,
+        undo: Callable[[Any, TurnRef], Any] | None = None,
         **flags: Unpack[ToolFlags],
     ) -> "Tool":
         """With a ready `schema`, the function takes `(arguments, execution)` unchecked."""
@@ -74,7 +76,7 @@ class Tool:
         flags.setdefault("concurrency_safe", read_only)
         # Reviewing also checks the arguments, so nobody is asked about a call that cannot run.
         spec = ToolSpec(schema, reviewed=review is not None or not read_only, **flags)
-        return cls(spec, bind, function, review)
+        return cls(spec, bind, function, review, undo)
 
 
 def check_tool_name(name: str) -> None:

@@ -9,13 +9,14 @@ from wuu_kernel.records.base import Record, Sparse
 from wuu_kernel.records.content import ToolResult
 from wuu_kernel.records.models import Reply, Usage
 from wuu_kernel.records.sessions import EndState, Input, Origin, Pause
-from wuu_kernel.records.tools import Approval, Decision, Preview, ToolSchema
+from wuu_kernel.records.tools import Approval, Decision, Preview, ToolSchema, Undone
 
 
 class InputAccepted(Sparse, frozen=True, tag="input.accepted"):
-    """An input is durable. Its turn is queued."""
+    """An input is durable. Its turn is queued, and with `steer` may join the running one."""
 
     input: Input
+    steer: bool = False
 
 
 class InputSteered(Sparse, frozen=True, tag="input.steered"):
@@ -87,10 +88,14 @@ class StepFailed(Sparse, frozen=True, tag="step.failed"):
 
 
 class StepCompleted(Sparse, frozen=True, tag="step.completed"):
-    """`capabilities` gives the display capability of each called tool that has one."""
+    """`capabilities` gives the display capability of each called tool that has one.
+
+    The reply to an `aside` is no part of the conversation.
+    """
 
     reply: Reply
     capabilities: dict[str, str] = {}
+    aside: bool = False
 
 
 class ApprovalRequested(Sparse, frozen=True, tag="approval.requested"):
@@ -116,7 +121,8 @@ class ToolStarted(Sparse, frozen=True, tag="tool.started"):
 class ToolFinished(Sparse, frozen=True, tag="tool.finished"):
     """`full_length` is set when the text was cut; `sessions.output` reads all of it.
 
-    `unattended` marks a call that was denied because nobody could be asked.
+    `unattended` marks a call that was denied because nobody could be asked. An `undoable` one
+    made a change that `sessions.undo` can revert.
     """
 
     result: ToolResult
@@ -124,6 +130,14 @@ class ToolFinished(Sparse, frozen=True, tag="tool.finished"):
     preview: Preview | None = None
     full_length: int | None = None
     unattended: bool = False
+    undoable: bool = False
+
+
+class TurnUndone(Sparse, frozen=True, tag="turn.undone"):
+    """A person had the changes of this ended turn reverted, the last one first."""
+
+    changes: tuple[Undone, ...]
+    by: Origin
 
 
 class HistoryCompacted(Sparse, frozen=True, tag="history.compacted"):
@@ -149,6 +163,7 @@ EventBody = (
     | TurnStarted
     | TurnStopping
     | TurnEnded
+    | TurnUndone
     | PrefixSet
     | NoteAdded
     | StepStarted

@@ -8,8 +8,11 @@ from wuu_kernel.records.tools import ToolSpec
 
 
 class PromptText(Sparse, frozen=True):
+    """A `bullet` is a list item, and appears once however many plugins write it."""
+
     section: str
     text: str
+    bullet: bool = False
 
 
 class HookSpec(Sparse, frozen=True):

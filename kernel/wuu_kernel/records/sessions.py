@@ -34,11 +34,14 @@ class Attachment(Sparse, frozen=True):
 
 
 class Input(Sparse, frozen=True):
+    """`news` is the host's word to the model on what happened between turns, such as an undo."""
+
     text: str
     origin: Origin
     attachments: tuple[Attachment, ...] = ()
     presentation: Presentation | None = None
     cause: str | None = None
+    news: str = ""
 
     @property
     def shown(self) -> str:
@@ -75,11 +78,15 @@ class Turn(Sparse, frozen=True):
 
 
 class Pause(Record, frozen=True):
-    """Why a session holds back generated inputs until a person continues it or sends to it."""
+    """Why a session holds back generated inputs until a person continues it or sends to it.
+
+    `turn` is the one that a budget cut short, if any.
+    """
 
     reason: Literal["stopped", "steps", "tokens"]
     message: str
     until: float | None = None
+    turn: str | None = None
 
 
 class Session(Record, frozen=True, kw_only=True):
@@ -116,6 +123,10 @@ class Session(Record, frozen=True, kw_only=True):
     approvals: int = 0
     pause: Pause | None = None
     read_only: str | None = None
+
+
+Lineage = tuple[Session, ...]
+"""A session, then its parent, and so on up."""
 
 
 class Checkpoint(Record, frozen=True):

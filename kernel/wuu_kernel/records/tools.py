@@ -57,12 +57,23 @@ class Review(Sparse, frozen=True):
 
 
 class ToolOutput(Sparse, frozen=True):
-    """`content` is for the model. `data` and `preview` are for people and programs only."""
+    """`content` is for the model. `data` and `preview` are for people and programs only.
+
+    `undo` is any JSON that the tool's own `undo` function needs to revert this call.
+    """
 
     content: tuple[Content, ...] = ()
     is_error: bool = False
     data: Any = None
     preview: Preview | None = None
+    undo: Any = None
+
+
+class Undone(Record, frozen=True):
+    """What became of one change. It is not `reverted` if that would destroy a later edit."""
+
+    text: str
+    reverted: bool = True
 
 
 class Approval(Record, frozen=True):

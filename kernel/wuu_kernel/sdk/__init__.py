@@ -42,7 +42,7 @@ from wuu_kernel.records.sessions import (
     Session,
     Turn,
 )
-from wuu_kernel.records.tools import Preview, Review, ToolOutput, ToolPolicy, ToolSchema
+from wuu_kernel.records.tools import Preview, Review, ToolOutput, ToolPolicy, ToolSchema, Undone
 from wuu_kernel.scope import Effect
 
 __all__ = [
@@ -89,6 +89,7 @@ __all__ = [
     "ToolSchema",
     "Turn",
     "TurnRef",
+    "Undone",
     "Update",
     "Usage",
     "UserMessage",

@@ -1,0 +1,1 @@
+"""The only ways from a turn to a model and to a tool."""

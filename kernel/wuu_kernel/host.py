@@ -1,0 +1,210 @@
+"""A host: one running plugin kernel. This module only wires the parts together."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from wuu_kernel.api.guest import RoleChanged
+from wuu_kernel.background import Background
+from wuu_kernel.clock import Clock
+from wuu_kernel.connection import Connection
+from wuu_kernel.errors import WuuError
+from wuu_kernel.guest.guest import Setup
+from wuu_kernel.plugins.active import ActivePlugins
+from wuu_kernel.plugins.bundled import bundled_candidates
+from wuu_kernel.plugins.generation import Generation
+from wuu_kernel.plugins.observers import Observers
+from wuu_kernel.reach import Reach
+from wuu_kernel.records.sessions import Binding, Origin, Session
+from wuu_kernel.rpc.calls import service_of
+from wuu_kernel.rpc.router import Router
+from wuu_kernel.scope import Scope
+from wuu_kernel.services.caller import Caller
+from wuu_kernel.services.catalog import CatalogService
+from wuu_kernel.services.execution import ExecutionService
+from wuu_kernel.services.gate import VERSION, Gate
+from wuu_kernel.services.reading import ReadingService
+from wuu_kernel.services.registry import RegistryService
+from wuu_kernel.services.sessions import SessionsService
+from wuu_kernel.services.storage import StorageService
+from wuu_kernel.services.turns import TurnsService
+from wuu_kernel.services.undo import UndoService
+from wuu_kernel.sessions.active import Surroundings
+from wuu_kernel.sessions.feed import Feed
+from wuu_kernel.sessions.handles import Handle
+from wuu_kernel.sessions.runner import missing_driver
+from wuu_kernel.sessions.scheduler import Scheduler
+from wuu_kernel.settings import Settings, load_settings
+from wuu_kernel.store import Changes, Store
+from wuu_kernel.workspaces import Workspace, Workspaces
+
+log = logging.getLogger(__name__)
+
+STORE_FILE = "store.db"
+
+_SERVICES = (
+    SessionsService,
+    ReadingService,
+    TurnsService,
+    UndoService,
+    ExecutionService,
+    StorageService,
+    RegistryService,
+    CatalogService,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostConfig:
+    """What the application that embeds the plugin kernel decides.
+
+    - `home` holds the store and the settings. Relative paths start at `root`.
+    - A `server` is a host that stays. It serves whole workspaces, and takes their background role.
+    - `bundled` is the folder of the package of bundled plugins. `builtin` are further inline ones.
+    - `bind` completes each input's binding before it is accepted.
+    - `on_activity` is called when a turn starts, and every few seconds while one runs.
+    - Other hosts are noticed within `sweep_seconds`, and a silent one replaced in `lease_seconds`.
+    """
+
+    home: Path
+    root: Path
+    server: bool = False
+    bundled: Path | None = None
+    builtin: Mapping[str, Setup] = field(default_factory=dict)
+    bind: Callable[[Session, Binding], Awaitable[Binding]] | None = None
+    on_activity: Callable[[], None] = lambda: None
+    clock: Clock = field(default_factory=Clock)
+    lease_seconds: float = 30.0
+    sweep_seconds: float = 0.25
+
+
+class Host:
+    """Build, start, use and close it on one event loop."""
+
+    def __init__(self, config: HostConfig) -> None:
+        self.config = config
+        self.clock = config.clock
+        self.router = Router(*(service(self) for service in _SERVICES))
+        self.services = {service_of(method): VERSION for method in self.router.calls}
+        self.workspaces = Workspaces(config.root, self._build_workspace, self._load_plugins)
+        handles: dict[str, Handle] = {}
+        self.reach = Reach(
+            config.root.resolve(),
+            config.server,
+            config.lease_seconds,
+            self.clock,
+            lambda: self.settings,
+            handles,
+            self.workspaces.opened,
+        )
+        self.store = Store(config.home / STORE_FILE, self.clock, self.reach, self._on_commit)
+        self.surroundings = Surroundings(self.store, self.clock, Settings(), handles=handles)
+        self.feed = Feed(self.store, self._announced)
+        self.scheduler = Scheduler(
+            self.surroundings, self.feed, self.workspaces, config.lease_seconds, config.on_activity
+        )
+        self.connections: set[Connection] = set()
+        self._background = Background(self.store, self.workspaces, self.reach, config.server)
+        self._scope = Scope("The host")
+
+    @property
+    def settings(self) -> Settings:
+        return self.surroundings.settings
+
+    async def start(self) -> None:
+        try:
+            self.surroundings.settings = await asyncio.to_thread(load_settings, self.config.home)
+            await self.store.open()
+        except BaseException:
+            await self.store.close()
+            raise
+        self._scope.spawn("sweeping", self._keep_sweeping())
+
+    async def close(self) -> None:
+        """Running turns stay open in the store, and the next host resumes them."""
+        if self.reach.closed:
+            return
+        self.reach.closed = True
+        await self._scope.close()
+        await self.scheduler.close()
+        for connection in list(self.connections):
+            connection.close()
+        await self.workspaces.close()
+        await self.feed.close()
+        await self.store.close()
+
+    def connect(
+        self,
+        send: Callable[[bytes], None],
+        *,
+        user: str = "",
+        read_only: bool = False,
+        servers: Sequence[object] = (),
+    ) -> Connection:
+        """`send` must not block. `servers` add `@serves` methods for this connection alone."""
+        caller = Caller(Origin("user", user), read_only)
+        connection = Connection(Gate(self.router, caller, Router(*servers)), send)
+        self.connections.add(connection)
+        connection.on_close.append(lambda: self._disconnect(connection))
+        return connection
+
+    def present(self, session: Session) -> Session:
+        """A session as clients see it, which includes whether its driver is there."""
+        workspace = self.workspaces.ready(session.workspace)
+        if session.read_only or workspace is None or session.driver in workspace.plugins.drivers():
+            return session
+        return replace(session, read_only=missing_driver(session, workspace.plugins.catalog()))
+
+    def _announced(self, session: Session) -> Session | None:
+        return self.present(session) if self.reach.covers(session.workspace) else None
+
+    def _disconnect(self, connection: Connection) -> None:
+        self.connections.discard(connection)
+        self.feed.drop(connection.peer)
+        self.scheduler.drop_handles(connection.peer)
+
+    def _on_commit(self, changes: Changes) -> None:
+        self.feed.publish(changes)
+        self.scheduler.on_commit(changes)
+        for event in changes.lifecycle:
+            if workspace := self.workspaces.opened.get(event.session.workspace):
+                workspace.observers.tell(event)
+                if changes.deliveries:
+                    workspace.observers.wake()
+
+    async def _keep_sweeping(self) -> None:
+        if self.config.server:
+            await self.workspaces.open(await self.workspaces.locate(""))
+        while True:
+            try:
+                await self.scheduler.sweep()
+                await self._background.sweep()
+            except WuuError as error:
+                log.debug("A sweep failed: %s", error)
+            except Exception:
+                log.exception("A sweep failed")
+            busy = self.scheduler.runners or self.feed.followed
+            await asyncio.sleep(self.config.sweep_seconds * (1 if busy else 4))
+
+    def _build_workspace(self, root: str) -> Workspace:
+        def endpoint(generation: Generation) -> Gate:
+            return Gate(self.router, Caller(generation.origin, False, None, generation, root))
+
+        role = RoleChanged(background=False, server=self.config.server)
+        plugins = ActivePlugins(root, self.config.home, endpoint, self.services, role)
+        return Workspace(root, plugins, Observers(root, plugins, self.store, self.clock))
+
+    async def _load_plugins(self, workspace: Workspace) -> None:
+        with suppress(WuuError):  # The next sweep tries again.
+            await self._background.try_for_role(workspace)
+        config = self.config
+        candidates = await asyncio.to_thread(
+            bundled_candidates, config.bundled, config.builtin, self.settings, self.clock
+        )
+        for plugin, error in (await workspace.activate(candidates)).items():
+            log.error('Plugin "%s" is not active. %s', plugin, error)

@@ -1,0 +1,1 @@
+"""Running sessions: from a claimed turn, through its driver, to the people who watch."""

@@ -1,0 +1,43 @@
+"""How a turn ends: every call gets its one result, and the session is freed, in one go."""
+
+from msgspec.structs import replace
+
+from wuu_kernel.records.content import Text, ToolResult
+from wuu_kernel.records.events import ToolFinished, TurnEnded
+from wuu_kernel.records.sessions import EndState, Lifecycle, Pause
+from wuu_kernel.store.deliveries import announce
+from wuu_kernel.store.tx import Tx
+from wuu_kernel.store.work import JOINED, OpenTurn
+
+_UNKNOWN = (
+    "Outcome unknown: this call was started, but its result was lost. It may have taken effect in "
+    "full, in part or not at all. Look at the current state before you try it again."
+)
+_NOT_RUN = "Not run: the work was interrupted before this call started."
+
+
+def closing_result(call: str, started: bool) -> ToolFinished:
+    if started:
+        return ToolFinished(ToolResult(call, "unknown", (Text(_UNKNOWN),)))
+    return ToolFinished(ToolResult(call, "not_run", (Text(_NOT_RUN),)))
+
+
+def end(
+    tx: Tx, row: OpenTurn, state: EndState, error: str | None = None, pause: Pause | None = None
+) -> None:
+    turn = row.turn
+    ended = [row]
+    for call, status in row.work.calls.items():
+        tx.append(turn.session, turn.seq, closing_result(call, status.started))
+    if turn.state == "queued":
+        tx.change(turn.session, queued=tx.session(turn.session).queued - 1)
+    else:
+        held = pause or tx.session(turn.session).pause
+        tx.change(turn.session, running=None, approvals=0, pause=held)
+        ended += tx.open_turns("session = ? AND place = ?", turn.session, JOINED)
+    for each in ended:
+        each.turn = replace(each.turn, state=state, error=error, text=turn.text)
+        tx.save(each)
+        tx.append(turn.session, each.turn.seq, TurnEnded(state, error, each.turn.usage, pause))
+    for each in ended:
+        announce(tx, Lifecycle("turn.ended", tx.session(turn.session), each.turn))

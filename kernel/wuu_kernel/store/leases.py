@@ -1,0 +1,156 @@
+"""Who runs what. A claim raises the session's epoch, which fences off every earlier holder."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from wuu_kernel.errors import LeaseLost
+from wuu_kernel.records.events import TurnStarted
+from wuu_kernel.records.sessions import Lifecycle
+from wuu_kernel.store import spending
+from wuu_kernel.store.deliveries import announce
+from wuu_kernel.store.endings import end
+from wuu_kernel.store.reading import input_of
+from wuu_kernel.store.sessions import family
+from wuu_kernel.store.tx import Claim, Tx
+from wuu_kernel.store.work import GENERATED, JOINED, OpenTurn
+
+MAX_ATTEMPTS = 3
+CALLER_GONE = "The notebook or script that sent this input has gone."
+
+
+def advance(tx: Tx, session: str) -> None:
+    """Start the session's next turn on this host, if it has one and this host may."""
+    while row := _takeable(tx, session):
+        if reason := _why_not(tx, row):
+            if row.turn.state == "running":
+                _fence(tx, row)
+            end(tx, row, "interrupted", reason)
+        elif row.place == GENERATED and (pause := spending.exhausted(tx)):
+            tx.change(session, pause=pause)
+        else:
+            _claim(tx, row)
+
+
+def held(tx: Tx, turn: str, epoch: int) -> OpenTurn:
+    """The running turn, if the lease of this epoch still holds. Every write starts here."""
+    row = tx.open_turn(turn)
+    if row is None or row.work.epoch != epoch or row.host != tx.claimant.id:
+        raise LeaseLost("Another host has taken over this turn.")
+    return row
+
+
+def waiting_sessions(tx: Tx) -> list[str]:
+    """The sessions for which `advance` would do something."""
+    rows = tx.execute("SELECT DISTINCT session FROM turns WHERE place IS NOT NULL").fetchall()
+    return [session for (session,) in rows if _takeable(tx, session)]
+
+
+def adopt(tx: Tx, session: str, handle: str, tools: Collection[str]) -> None:
+    """Give a caller that has come back the turns that lost it."""
+    for member in family(tx, session):
+        for row in tx.open_turns("session = ?", member):
+            lost = row.work.needs_caller and not _is_taken(tx, row) and row.host != tx.claimant.id
+            if lost and set(row.work.tools) <= set(tools):
+                row.work.handle = handle
+                tx.save(row)
+        advance(tx, member)
+
+
+def open_work(tx: Tx) -> list[OpenTurn]:
+    return tx.open_turns("host = ?", tx.claimant.id)
+
+
+def holds_turns(tx: Tx) -> bool:
+    query = "SELECT 1 FROM turns WHERE place IS NOT NULL AND host = ? LIMIT 1"
+    return bool(tx.value(query, tx.claimant.id))
+
+
+def holds_anything(tx: Tx) -> bool:
+    return holds_turns(tx) or bool(tx.value("SELECT 1 FROM roles WHERE host = ?", tx.claimant.id))
+
+
+def renew(tx: Tx) -> None:
+    query = "UPDATE turns SET expires = ? WHERE place IS NOT NULL AND host = ?"
+    tx.execute(query, (tx.now + tx.claimant.lease_seconds, tx.claimant.id))
+
+
+def release(tx: Tx) -> None:
+    """Leave all open work, and every role, to the next host."""
+    query = "UPDATE turns SET host = NULL WHERE place IS NOT NULL AND host = ?"
+    tx.execute(query, (tx.claimant.id,))
+    tx.execute("DELETE FROM roles WHERE host = ?", (tx.claimant.id,))
+
+
+def role_state(tx: Tx, workspace: str, server: bool) -> tuple[bool, bool]:
+    """Whether this host holds the background role, and whether it should `take_role` now.
+
+    A server takes the role from an embedded host, since it is the one that stays.
+    """
+    query = "SELECT host, server, expires FROM roles WHERE workspace = ?"
+    row = tx.execute(query, (workspace,)).fetchone()
+    if row is None:
+        return False, True
+    host, is_server, expires = row
+    if host == tx.claimant.id:
+        return True, expires - tx.now < tx.claimant.lease_seconds * 2 / 3
+    return False, (server and not is_server) or tx.claimant.is_gone(host, expires)
+
+
+def take_role(tx: Tx, workspace: str, server: bool) -> bool:
+    holds, due = role_state(tx, workspace, server)
+    if due:
+        tx.execute(
+            "INSERT OR REPLACE INTO roles VALUES (?, ?, ?, ?)",
+            (workspace, tx.claimant.id, server, tx.now + tx.claimant.lease_seconds),
+        )
+    return holds or due
+
+
+def _takeable(tx: Tx, session: str) -> OpenTurn | None:
+    heads = tx.open_turns("session = ? AND place < ?", session, JOINED, limit=1)
+    if not heads or _is_taken(tx, row := heads[0]):
+        return None
+    pause = tx.session(session).pause
+    if row.place == GENERATED and pause and (pause.until is None or tx.now < pause.until):
+        return None
+    return row if tx.claimant.may_run(tx.lineage(session)) else None
+
+
+def _is_taken(tx: Tx, row: OpenTurn) -> bool:
+    if row.host == tx.claimant.id:
+        return row.turn.state == "running"
+    return row.host is not None and not tx.claimant.is_gone(row.host, row.expires)
+
+
+def _why_not(tx: Tx, row: OpenTurn) -> str | None:
+    if row.work.stopping:
+        return "Stopped."
+    if row.work.needs_caller and not tx.claimant.has_handle(row.work.handle):
+        return CALLER_GONE
+    if row.work.attempts >= MAX_ATTEMPTS:
+        return f"The host stopped {MAX_ATTEMPTS} times during this turn, so it was not tried again."
+    return None
+
+
+def _fence(tx: Tx, row: OpenTurn) -> None:
+    session = row.turn.session
+    tx.execute("UPDATE sessions SET epoch = epoch + 1 WHERE id = ?", (session,))
+    row.work.epoch = tx.value("SELECT epoch FROM sessions WHERE id = ?", session)
+
+
+def _claim(tx: Tx, row: OpenTurn) -> None:
+    session = tx.session(row.turn.session)
+    fresh = row.turn.state == "queued"
+    lapsed = fresh and row.place == GENERATED
+    _fence(tx, row)
+    row.work.attempts += 1
+    row.host, row.expires = tx.claimant.id, tx.now + tx.claimant.lease_seconds
+    row.turn = turn = replace(row.turn, state="running")
+    tx.save(row)
+    pause = None if lapsed else session.pause
+    tx.change(session.id, running=turn.id, queued=session.queued - fresh, pause=pause)
+    tx.append(session.id, turn.seq, TurnStarted(row.work.attempts))
+    tx.changes.claims.append(Claim(tx.lineage(session.id), turn, row.work, input_of(tx, turn)))
+    if fresh:
+        announce(tx, Lifecycle("turn.started", tx.session(session.id), turn))

@@ -1,0 +1,141 @@
+"""A real host on a real store in a folder of the test's, with a client connected to it."""
+
+import importlib.util
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from wuu_kernel.api import sessions, turns
+from wuu_kernel.clock import Clock
+from wuu_kernel.guest.context import Context
+from wuu_kernel.guest.guest import Setup
+from wuu_kernel.guest.providers import Provider
+from wuu_kernel.host import Host, HostConfig
+from wuu_kernel.plugins.generation import Candidate, InlineRuntime, Trust
+from wuu_kernel.records.events import Event
+from wuu_kernel.records.sessions import Session, Turn
+from wuu_kernel.records.tools import Approval
+from wuu_kernel.rpc.calls import Call, R
+from wuu_kernel.testing.client import TestClient
+from wuu_kernel.testing.model import ScriptedModel
+from wuu_kernel.workspaces import Workspace
+
+Body = TypeVar("Body")
+
+MODEL = "scripted:script"
+
+
+class TestHost:
+    """Use it with `async with`. It has the bundled plugins, and `plugins` by id, all inline.
+
+    A second one on the same `folder` shares the store, like another server or a restart.
+    `settings` are those of `settings.json`. `config` goes to `HostConfig`.
+    """
+
+    __test__ = False
+
+    def __init__(
+        self,
+        folder: Path,
+        model: Provider | None = None,
+        plugins: Mapping[str, Setup] | None = None,
+        settings: Mapping[str, Any] | None = None,
+        clock: Clock | None = None,
+        **config: Any,
+    ) -> None:
+        self.model = model or ScriptedModel()
+        self.home = folder / "home"
+        self.root = folder / "workspace"
+        self.home.mkdir(parents=True, exist_ok=True)
+        (self.root / ".wuu").mkdir(parents=True, exist_ok=True)
+        (self.home / "settings.json").write_text(json.dumps({"model": MODEL, **(settings or {})}))
+        bundled = importlib.util.find_spec("wuu_plugins")
+        defaults: dict[str, Any] = {
+            "server": True,
+            "sweep_seconds": 0.02,
+            "bundled": Path(bundled.origin).parent if bundled and bundled.origin else None,
+        }
+        builtin = {"scripted": self._offer_model, **(plugins or {})}
+        self.host = Host(
+            HostConfig(
+                home=self.home,
+                root=self.root,
+                builtin=builtin,
+                clock=clock or Clock(),
+                **defaults | config,
+            )
+        )
+
+    async def __aenter__(self) -> Self:
+        await self.host.start()
+        self.workspace: Workspace = await self.host.workspaces.open(str(self.root.resolve()))
+        self.client = self.connect()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.host.close()
+
+    def connect(self, *, user: str = "tester", read_only: bool = False) -> TestClient:
+        return TestClient(self.host, user, read_only)
+
+    async def call(self, request: Call[R]) -> R:
+        """Call the host as the user."""
+        return await self.client.call(request)
+
+    async def activate(self, id: str, setup: Setup, trust: Trust = "full") -> None:
+        """Add a plugin, or swap it for a new generation. Raises what went wrong."""
+        candidate = Candidate(id, InlineRuntime(setup, self.host.clock), trust)
+        for error in (await self.workspace.activate([candidate])).values():
+            raise error
+
+    async def disable(self, id: str) -> None:
+        await self.workspace.disable(id)
+
+    async def create(self, **options: Any) -> Session:
+        return await self.call(sessions.CreateSession(**options))
+
+    async def send(self, session: Session, text: str, **options: Any) -> Turn:
+        return await self.call(sessions.Send(session.id, text, **options))
+
+    async def wait(self, turn: Turn) -> Turn:
+        return await self.call(turns.WaitForTurn(turn.id))
+
+    async def ask(self, session: Session, text: str, **options: Any) -> Turn:
+        """Send, and wait for the turn to end."""
+        return await self.wait(await self.send(session, text, **options))
+
+    async def events(self, session: Session) -> list[Event]:
+        log: list[Event] = []
+        while page := await self.call(sessions.ReadEvents(session.id, len(log))):
+            log += page
+        return log
+
+    async def logged(self, session: Session, kind: type[Body]) -> list[Body]:
+        """The bodies of one type in the session's log."""
+        return [event.body for event in await self.events(session) if isinstance(event.body, kind)]
+
+    async def until(self, session: Session, condition: Callable[[list[Event]], object]) -> None:
+        """Wait until the session's log, with whatever it holds already, meets a condition."""
+        watcher = self.connect()
+        try:
+            await watcher.call(sessions.Watch(session.id))
+            await watcher.until(lambda: condition(watcher.events))
+        finally:
+            watcher.close()
+
+    async def approval(self, session: Session) -> Approval:
+        """Wait for an open approval in the session or below it."""
+        watcher = self.connect()
+        try:
+            await watcher.call(sessions.WatchSessions())
+            while True:
+                seen = len(watcher.sessions)
+                if found := await watcher.call(turns.ListApprovals(session.id)):
+                    return found[0]
+                await watcher.until(lambda: len(watcher.sessions) > seen)  # noqa: B023
+        finally:
+            watcher.close()
+
+    def _offer_model(self, ctx: Context) -> None:
+        ctx.provider(MODEL.partition(":")[0], self.model)
