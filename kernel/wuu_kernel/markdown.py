@@ -4,7 +4,7 @@ import re
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _ACTIVE = re.compile(
-    r"<"  # HTML and autolinks
+    r"<(?![ =])"  # HTML and autolinks
     r"|!(?=\[)"  # images
     r"|(?<=\])[(:](?!\s*(?:https?://|mailto:|#))"  # links to anywhere else
     r"|`(?=``)|~(?=~~)"  # fences that would swallow ours

@@ -46,3 +46,20 @@ async def ran(host):
 
     await host.activate("kit", setup)
     return ran
+
+
+@pytest.fixture
+def plugin(host):
+    """Activates a plugin that may use sessions, and returns its context."""
+
+    async def activate(id):
+        contexts = []
+
+        def setup(ctx):
+            ctx.require("sessions", 1)
+            contexts.append(ctx)
+
+        await host.activate(id, setup)
+        return contexts[0]
+
+    return activate
