@@ -1,10 +1,11 @@
 """Which sessions a host serves, and what it tells the store when work is handed out."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 
 from wuu_kernel.clock import Clock
 from wuu_kernel.records.sessions import Lineage
+from wuu_kernel.sessions.handles import Handle
 from wuu_kernel.sessions.liveness import Liveness
 from wuu_kernel.settings import Settings
 
@@ -23,7 +24,7 @@ class Reach:
         lease_seconds: float,
         clock: Clock,
         settings: Callable[[], Settings],
-        handles: Container[str | None],
+        handles: Mapping[str, Handle],
         workspaces: Container[str],
     ) -> None:
         self._liveness = Liveness()
@@ -58,6 +59,9 @@ class Reach:
 
     def has_handle(self, handle: str | None) -> bool:
         return handle in self._handles
+
+    def has_caller(self, session: str) -> bool:
+        return any(handle.session == session for handle in list(self._handles.values()))
 
     def is_gone(self, host: str, expires: float) -> bool:
         return self._liveness.is_gone(host, expires, self._clock.now())

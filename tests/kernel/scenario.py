@@ -11,7 +11,7 @@ import signal
 import sys
 from pathlib import Path
 
-from wuu_kernel.api import sessions, turns
+from wuu_kernel.api import hooks, sessions, turns
 from wuu_kernel.sdk import AssistantMessage, UserMessage, text_of
 from wuu_kernel.store import Store
 from wuu_kernel.testing import ScriptedModel, TestHost, call
@@ -48,13 +48,28 @@ def make_host(folder, inside=None, **config):
             await inside(name)
         return "done"
 
+    async def hear(event):
+        note(folder, "heard", event.turn.request_id)
+        heard.set()
+
     def setup(ctx):
         ctx.add_tool(effect, name="read", read_only=True)
         ctx.add_tool(effect, name="send", read_only=True, concurrency_safe=False)
         ctx.add_tool(effect, name="fetch", read_only=True, concurrency_safe=False, repeatable=True)
         ctx.add_tool(effect, name="pay")
+        ctx.hook(hooks.TURN_COMPLETED, durable=True)(hear)
 
-    return TestHost(folder, ScriptedModel(otherwise=script), {"kit": setup}, **config)
+    heard = asyncio.Event()
+    host = TestHost(folder, ScriptedModel(otherwise=script), {"kit": setup}, **config)
+    host.heard = heard
+    return host
+
+
+async def all_heard(host, folder):
+    """Wait until the durable subscriber has heard of both turns, on this host or an earlier one."""
+    while set(noted(folder, "heard")) != set(INPUTS):
+        await host.heard.wait()
+        host.heard.clear()
 
 
 async def play(host, folder):
@@ -103,13 +118,19 @@ async def main(folder, when, where):
             die()
         if (when, name) == ("hold", where):
             print("holding", flush=True)
-            await asyncio.to_thread(sys.stdin.readline)
+            holding.set_result(asyncio.current_task())
+            sys.stdin.readline()  # This blocks the whole host, so that it acts before it looks.
 
     if when in ("before", "after"):
         die_at_commit(when, int(where))
-    config = {"lease_seconds": 1.5} if when == "hold" else {}
-    async with make_host(folder, inside, **config) as host:
-        await play(host, folder)
+    if when != "hold":
+        async with make_host(folder, inside) as host:
+            await play(host, folder)
+        return
+    holding = asyncio.get_running_loop().create_future()
+    async with make_host(folder, inside, lease_seconds=1) as host:
+        await host.send(await host.create(name="scenario"), INPUTS[0], request_id=INPUTS[0])
+        await asyncio.wait([await holding])
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ async def restart_and_check(folder):
         session, ended = await scenario.play(host, folder)
         assert [turn.text for turn in ended] == ["Answered first", "Answered second"]
         await check_session(host, session)
+        await scenario.all_heard(host, folder)
         steps = await host.logged(session, events.StepCompleted)
         results = [each.result for each in await host.logged(session, events.ToolFinished)]
 
@@ -106,10 +107,9 @@ async def test_a_turn_that_keeps_crashing_is_marked_interrupted(tmp_path, model)
 
 
 def dump(folder):
+    queries = ("* FROM events", "record, work, host FROM turns", "* FROM sessions")
     with closing(sqlite3.connect(folder / "home/store.db")) as db:
-        return [
-            db.execute(f"SELECT * FROM {t}").fetchall() for t in ("events", "turns", "sessions")
-        ]
+        return [db.execute(f"SELECT {query}").fetchall() for query in queries]
 
 
 def freeze(process, folder):
@@ -123,20 +123,23 @@ def freeze(process, folder):
 
 async def test_a_frozen_host_writes_nothing_after_a_takeover(empty_store):
     folder, pipes = empty_store, {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    successor, gate = scenario.make_host(folder), Gate()
+    successor.model.add([gate, "Answered first"])
     with subprocess.Popen(command(folder, "hold", "mail-2"), **pipes) as frozen:
         try:
             assert await asyncio.to_thread(frozen.stdout.readline) == b"holding\n"
             freeze(frozen, folder)
-            outcomes = await restart_and_check(folder)
-            before, effects = dump(folder), scenario.noted(folder, "effects")
-            frozen.stdin.write(b"go on\n")
-            frozen.stdin.flush()
-            frozen.send_signal(signal.SIGCONT)
-            assert await asyncio.to_thread(frozen.wait, 60) == 0
+            async with successor:
+                await gate.reached()
+                before = dump(folder), scenario.noted(folder, "effects")
+                frozen.send_signal(signal.SIGCONT)
+                await asyncio.to_thread(frozen.communicate, b"go on\n", 60)
+                assert frozen.returncode == 0
+                assert (dump(folder), scenario.noted(folder, "effects")) == before
         finally:
             frozen.kill()
+    outcomes = await restart_and_check(folder)
     assert (outcomes["mail-2"], outcomes["payment"]) == ("unknown", "not_run")
-    assert (dump(folder), scenario.noted(folder, "effects")) == (before, effects)
 
 
 async def test_the_model_is_told_to_look_before_it_retries(empty_store):

@@ -105,7 +105,7 @@ async def test_a_refused_checkpoint_makes_the_session_read_only(tmp_path, model)
     model.add("Carried on")
     async with TestHost(tmp_path, model, {"custom": driver_plugin(start, resume, 2)}) as host:
         assert (await host.wait(turn)).state == "interrupted"
-        with pytest.raises(Forbidden, match="It has version 1: {'stage': 1}"):
+        with pytest.raises(Forbidden, match=r"It has version 1: {'stage': 1}"):
             await host.send(session, "More")
         fork = await host.call(sessions.ForkSession(session.id, driver="default"))
         assert (await host.ask(fork, "More")).text == "Carried on"

@@ -224,7 +224,7 @@ async def test_with_no_model_a_send_says_what_to_set(tmp_path):
     async with TestHost(tmp_path, settings={"model": None}) as host:
         await host.disable("scripted")
         session = await host.create()
-        with pytest.raises(ProviderError, match="(?s)No model is set up.*ANTHROPIC_API_KEY"):
+        with pytest.raises(ProviderError, match=r"(?s)No model is set up.*ANTHROPIC_API_KEY"):
             await host.send(session, "Hi")
         assert await host.logged(session, events.InputAccepted) == []
 

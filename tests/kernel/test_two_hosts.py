@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import pytest
 
@@ -6,7 +7,8 @@ from tests.kernel.invariants import check_session
 from wuu_kernel.api import sessions, turns
 from wuu_kernel.records import events
 from wuu_kernel.sdk import text_of
-from wuu_kernel.testing import Gate, ScriptedModel, TestHost, call
+from wuu_kernel.sessions import liveness
+from wuu_kernel.testing import FakeClock, Gate, ScriptedModel, TestHost, call
 
 
 @pytest.fixture
@@ -106,6 +108,21 @@ async def test_nobody_else_runs_a_turn_that_needs_its_caller(tmp_path, model, se
         turn = await host.wait(turn)
     assert (turn.state, model.requests) == ("interrupted", [])
     assert "has gone" in turn.error
+
+
+async def test_a_silent_caller_keeps_its_turn_until_the_session_is_wanted(tmp_path, monkeypatch):
+    monkeypatch.setattr(liveness, "GRACE_SECONDS", 0)
+    later, gate = FakeClock(time.time() + 3600), Gate()
+    async with TestHost(tmp_path, ScriptedModel([gate]), server=False) as script:
+        session = await script.create()
+        turn = await script.send(session, "Go", handle=await script.client.attach(session))
+        await gate.reached()
+        async with TestHost(tmp_path, ScriptedModel("Mine now"), clock=later) as server:
+            await server.host.scheduler.sweep()
+            assert (await server.call(turns.GetTurn(turn.id))).state == "running"
+            assert (await server.ask(session, "Hello?")).text == "Mine now"
+            assert (await script.wait(turn)).state == "interrupted"
+            await check_session(server, session)
 
 
 async def test_a_closed_connection_ends_only_the_turns_that_need_it(host, model):

@@ -6,6 +6,7 @@ from wuu_kernel.records.content import Text, ToolResult
 from wuu_kernel.records.events import ToolFinished, TurnEnded
 from wuu_kernel.records.sessions import EndState, Lifecycle, Pause
 from wuu_kernel.store.deliveries import announce
+from wuu_kernel.store.reading import input_of
 from wuu_kernel.store.tx import Tx
 from wuu_kernel.store.work import JOINED, OpenTurn
 
@@ -31,6 +32,8 @@ def end(
         tx.append(turn.session, turn.seq, closing_result(call, status.started))
     if turn.state == "queued":
         tx.change(turn.session, queued=tx.session(turn.session).queued - 1)
+        if unheard := input_of(tx, turn).news:
+            tx.execute("UPDATE sessions SET news = ? || news WHERE id = ?", (unheard, turn.session))
     else:
         held = pause or tx.session(turn.session).pause
         tx.change(turn.session, running=None, approvals=0, pause=held)

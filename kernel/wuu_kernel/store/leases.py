@@ -1,5 +1,6 @@
 """Who runs what. A claim raises the session's epoch, which fences off every earlier holder."""
 
+import math
 from collections.abc import Collection
 
 from msgspec.structs import replace
@@ -120,7 +121,19 @@ def _takeable(tx: Tx, session: str) -> OpenTurn | None:
 def _is_taken(tx: Tx, row: OpenTurn) -> bool:
     if row.host == tx.claimant.id:
         return row.turn.state == "running"
-    return row.host is not None and not tx.claimant.is_gone(row.host, row.expires)
+    if row.host is None:
+        return False
+    # Code that holds the interpreter's lock silences an embedded host for as long as it runs.
+    # Nobody else could run its turn anyway, so silence ends that only if the session is wanted.
+    patient = row.work.needs_caller and not _is_wanted(tx, row)
+    return not tx.claimant.is_gone(row.host, math.inf if patient else row.expires)
+
+
+def _is_wanted(tx: Tx, row: OpenTurn) -> bool:
+    session = row.turn.session
+    if row.work.stopping or tx.claimant.has_caller(session):
+        return True
+    return bool(tx.open_turns("session = ? AND host IS NOT ?", session, row.host, limit=1))
 
 
 def _why_not(tx: Tx, row: OpenTurn) -> str | None:
