@@ -18,7 +18,7 @@ async def resolve_model(choice: str | None, catalog: Catalog, settings: Settings
     model = settings.aliases.get(choice, choice)
     prefix = model.partition(":")[0]
     status = await provider_of(model, catalog).call(GetProviderStatus(prefix))
-    if not status.ready:
+    if not (status.ready or status.try_anyway):
         raise ProviderError(f"The model {model} is not set up. {status.setup}", "setup")
     return model
 

@@ -88,7 +88,8 @@ class ProviderStatus(Record, frozen=True):
     """What a provider knows without the network.
 
     `setup` says what to set to make it ready. `default_model` is used when the provider is ready
-    and nobody chose a model.
+    and nobody chose a model. With `try_anyway`, a chosen model is asked even if it is not ready,
+    as suits a server that may be running unannounced.
     """
 
     title: str
@@ -96,3 +97,4 @@ class ProviderStatus(Record, frozen=True):
     setup: str = ""
     default_model: str | None = None
     models: tuple[str, ...] = ()
+    try_anyway: bool = False
