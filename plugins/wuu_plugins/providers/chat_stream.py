@@ -147,9 +147,13 @@ class ChatReader(Reader[_Chunk]):
             call = next((c for c in reversed(self._calls) if c.id == change.id), None)
         elif call is None and not name and change.extra_content:
             call = self._by_index.get(None)
+        if call is None or not (name and call.name):
+            return call
+        if name != call.name and change.index not in self._by_index:
+            return None
         # A name with more to say after finished arguments is the next call, whatever its id.
-        begins = name and (text.strip() or change.index not in self._by_index)
-        return None if call and begins and call.name and _is_json(call.pieces) else call
+        begins = text.strip() or name != call.name or change.index not in self._by_index
+        return None if begins and _is_json(call.pieces) else call
 
     def reply(self) -> Reply:
         parts: list[ReplyPart] = []

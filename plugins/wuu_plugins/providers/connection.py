@@ -88,14 +88,16 @@ class Connection:
         self._http = importlib.import_module("httpx2")
         self._aiohttp = importlib.import_module("aiohttp")
         authorities = os.environ.get("SSL_CERT_FILE") or os.environ.get("REQUESTS_CA_BUNDLE")
+        url = self._http.URL(endpoint.url)
         transport = sdk.DefaultAioHttpClient(
+            auth=(url.username, url.password) if url.userinfo else None,
             verify=ssl.create_default_context(cafile=authorities) if authorities else True,
             mounts={f"all://{host}": None for host in LOOPBACK},  # Never through a proxy.
             follow_redirects=False,  # A redirect could carry the key to another host.
         )
         key_name = "auth_token" if endpoint.key_variable.endswith("TOKEN") else "api_key"
         client = (sdk.AsyncAnthropic if endpoint.sdk == "anthropic" else sdk.AsyncOpenAI)(
-            base_url=endpoint.url,
+            base_url=url.copy_with(username="", password=""),
             http_client=transport,
             max_retries=0,
             timeout=self._http.Timeout(self._stall_seconds, connect=CONNECT_SECONDS),

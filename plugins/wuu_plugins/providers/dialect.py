@@ -65,12 +65,18 @@ class Reader(ABC, Generic[E]):
         try:
             event = self.decoder.decode(data)
         except msgspec.ValidationError:
+            if self.is_novel(data):
+                return
             raise
         except ValueError:
             # msgspec refuses half a surrogate pair, and servers do split pairs between events.
             self._has_surrogates = True
             event = msgspec.convert(json.loads(data), self.decoder.type)
         self.take(event, data)
+
+    def is_novel(self, data: bytes) -> bool:
+        """Whether an event of an unexpected shape is of a new type, and so can be skipped."""
+        return False
 
     @abstractmethod
     def take(self, event: E, data: bytes) -> None: ...

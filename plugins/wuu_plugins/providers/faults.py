@@ -26,10 +26,12 @@ OVERFLOW = (
 )
 WINDOW = (
     r'"n_ctx": ?(\d+)|> ?(\d+)'
-    r"|(?:context length|context size|input length|prompt length|tokens allowed)\D{1,8}(\d+)"
+    r"|(?:context length|context size|allowed input length|prompt length|tokens allowed)"
+    r"(?: is| of)? \(?(\d+)"
 )
 NO_VISION = (
-    r"(image|vision|multi-?modal)[^.]{0,40}(not|only) supported|not a multi-?modal model"
+    r"(image input|image content|images|vision|multi-?modal)[^.]{0,30} not supported"
+    r"|image_url is only supported|not a multi-?modal model"
     r"|(not support|no endpoints found that support)[^.]{0,30}(image|vision|multi-?modal)"
     r"|unknown variant .image_url"
 )
@@ -48,7 +50,9 @@ class Rejected(Exception):
         self._headers = headers or {}
         self._message, error = _unwrap(body)
         code = error.get("code")
-        self._status = status or (code if isinstance(code, int) and 400 <= code < 600 else None)
+        stated = code if isinstance(code, int) and 400 <= code < 600 else None
+        # An error object under the status 200 is like one in a stream.
+        self._status = stated if status is None or (status == 200 and error) else status
         # Some servers echo the request, whose words must not be taken for the error's.
         names = ("type", "code", "status", "param", "n_ctx", "details", "metadata")
         labels = msgspec.json.encode({name: error[name] for name in names if name in error})
@@ -146,8 +150,10 @@ def _unwrap(body: bytes) -> tuple[str, dict[str, Any]]:
         return re.sub(r"<[^<>]*>", " ", body[:16_000].decode(errors="replace")), {}
     while True:
         match error:
-            case [inner, *_] | {"response": dict(inner)} | {"error": dict(inner)}:
+            case [inner, *_] | {"response": {"error": inner}} | {"error": dict(inner)}:
                 error = inner
+            case None | {"response": _} | {"choices": _}:
+                return "", {}
             case {"message": str(message)} | {"error": str(message)} | {"detail": str(message)}:
                 return message, error
             case str(message):

@@ -92,6 +92,10 @@ class MessagesReader(Reader[_Event]):
         elif event.type == "error" or event.error:
             raise Rejected(data)
 
+    def is_novel(self, data: bytes) -> bool:
+        kind = msgspec.json.decode(data)["type"]
+        return not kind.startswith(("content_block_", "message_", "error"))
+
     def _extend(self, index: int, change: _Change) -> None:
         block = self._open[index]
         if change.text:

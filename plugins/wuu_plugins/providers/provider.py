@@ -49,7 +49,9 @@ class HttpProvider(Provider):
         else:
             ready = bool(endpoint.key) if preset.models else not endpoint.vendor
         default = preset.models[0] if preset.models else None
-        return ProviderStatus(preset.title, ready, preset.setup, default, preset.models)
+        return ProviderStatus(
+            preset.title, ready, preset.setup, default, preset.models, try_anyway=endpoint.usable
+        )
 
     async def models(self) -> tuple[str, ...]:
         if not (await self.status()).ready:

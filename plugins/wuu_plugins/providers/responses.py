@@ -186,7 +186,7 @@ class Responses(Dialect):
         items: list[Json] = []
         for part in parts:
             if isinstance(part, Text):
-                heading = next(headings, {})
+                heading: Json = next(headings, {})
                 item = {"type": "message", "role": "assistant", "content": part.text}
                 if tied and "id" in heading:
                     content = [{"type": "output_text", "text": part.text, "annotations": []}]
