@@ -1,4 +1,4 @@
-"""Swaps the agent's shell for a bubblewrap sandbox. Disable the plugin `local_shell` first.
+"""Swaps the agent's shell for a bubblewrap sandbox.
 
 Commands see the system's programs, this Python and the session's folder. They can write only to
 that folder, and have no network. Options: `network` (true), and `readable` (more folders).

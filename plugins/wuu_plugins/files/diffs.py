@@ -4,6 +4,7 @@ import bisect
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 CONTEXT = 3
@@ -84,6 +85,9 @@ def _runs(old: Lines, new: Lines, i: int, j: int, anchor: bool) -> Iterator[tupl
         if old and new:
             matches = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
             yield from ((i + a, j + b, size) for a, b, size in matches)
+    elif (changed := _changed_in_place(old, new)) is not None:
+        for above, below in pairwise([-1, *changed, len(old)]):
+            yield i + above + 1, j + above + 1, below - above - 1
     elif anchor and (anchors := _anchors(old, new)):
         x = y = 0
         for a, b in (*anchors, (len(old), len(new))):
@@ -91,14 +95,22 @@ def _runs(old: Lines, new: Lines, i: int, j: int, anchor: bool) -> Iterator[tupl
                 yield from _runs(old[x:a], new[y:b], i + x, j + y, False)
             yield i + a, j + b, int(a < len(old))
             x, y = a + 1, b + 1
-    elif len(old) == len(new):
-        yield from ((i + n, j + n, 1) for n in range(len(old)) if old[n] == new[n])
     yield i + len(old), j + len(new), tail
 
 
 def _common(old: Lines, new: Lines) -> int:
     differing = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     return next(differing, min(len(old), len(new)))
+
+
+def _changed_in_place(old: Lines, new: Lines) -> list[int] | None:
+    """The changed lines, if the others are where they were, as after replacing a word."""
+    if len(old) != len(new):
+        return None
+    changed = [n for n, (a, b) in enumerate(zip(old, new, strict=True)) if a != b]
+    # A long row of changes is more likely a stretch that has moved by a line or two.
+    in_a_row = any(last - first == 20 for first, last in zip(changed, changed[20:], strict=False))
+    return None if in_a_row else changed
 
 
 def _anchors(old: Lines, new: Lines) -> list[tuple[int, int]]:

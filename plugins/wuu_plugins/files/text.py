@@ -33,8 +33,10 @@ def edited(before: str, old: str, new: str, replace_all: bool) -> str:
         raise ToolError("`old` is empty. Give the text to replace, or use write_file.")
     if old == new:
         raise ToolError("`old` and `new` are the same, so there is nothing to change.")
-    pattern = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)".join(map(re.escape, old.split("\n")))
     unified = unify(before)
+    if old not in unified and (decomposed := unicodedata.normalize("NFD", old)) in unified:
+        # The model cannot see that this file stores accents apart from their letters.
+        old, new = decomposed, unicodedata.normalize("NFD", new)
     first = unified.find(old)
     if first < 0:
         raise ToolError(f"`old` is not in the file.{_hint(unified, old)}")
@@ -46,6 +48,7 @@ def edited(before: str, old: str, new: str, replace_all: bool) -> str:
     if "\r" not in before:
         return before.replace(old, new)
     usual = _usual_end(before)
+    pattern = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)".join(map(re.escape, old.split("\n")))
     return re.sub(pattern, lambda match: _conform(match[0], new, usual), before)
 
 
@@ -54,7 +57,7 @@ def _conform(before: str, after: str, usual: str) -> str:
     if len(ends) < 2:
         return after.replace("\n", ends.pop() if ends else usual)
     old, new = lines_of(before), lines_of(after)
-    for _, old_start, old_end, start, end in blocks(lines_of(unify(before)), list(new)):
+    for _, old_start, old_end, start, end in blocks(lines_of(unify(before)), new):
         # A line takes the end of the line in its place, and an extra one that of the line above.
         for index in range(start, end):
             model = old[max(min(old_start + index - start, old_end - 1), 0)]

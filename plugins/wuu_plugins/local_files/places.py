@@ -7,6 +7,8 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
+PATH_CHARACTERS = 4096
+
 
 class Refused(Exception):
     """Its message says why, and what to do."""
@@ -49,7 +51,10 @@ class Confinement:
                 self._private.add(_identity(path.stat()))
 
     def resolve(self, path: str) -> Path:
-        if not path or "\0" in path:
+        if len(path) > PATH_CHARACTERS:
+            raise Refused(f"A path may have {PATH_CHARACTERS:,} characters.")
+        # A tilde is not expanded, so that the name of a resolved path resolves to that path again.
+        if not path or "\0" in path or Path(path).parts[:1] == ("~",):
             raise Refused(f"{path!r} is not a path. Give one relative to the workspace.")
         real = Path(os.path.realpath(self._spelled(path)))
         # `realpath` gives up at a loop of links, and leaves the links after it unresolved.
@@ -96,13 +101,12 @@ class Confinement:
         return [
             each
             for end in (Path(os.path.normpath(self._spelled(path))), real)
-            for each in (end, *end.parents)
-            if self.folder in each.parents
+            if end.is_relative_to(self.folder)
+            for each in (end, *end.parents)[: len(end.parts) - len(self.folder.parts)]
         ]
 
     def _spelled(self, path: str) -> Path:
         """A model cannot see whether the accents in a name are composed."""
-        path = os.path.expanduser(path)  # noqa: PTH111
         forms = (path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path))
         existing = (form for form in forms if os.path.lexists(self.folder / form))
         return self.folder / next(existing, path)

@@ -24,7 +24,7 @@ LINES_PER_FILE = 30
 LINE_CHARACTERS = 200
 
 
-def main(folder: str, home: str, path: str, pattern: str, glob: str) -> None:
+def main(folder: str, home: str, path: str, pattern: str, glob: str, code_page: str) -> None:
     confinement = Confinement(folder, home)
     start = confinement.resolve(path)
     if not start.exists():
@@ -37,7 +37,9 @@ def main(folder: str, home: str, path: str, pattern: str, glob: str) -> None:
     skipped: Counter[str] = Counter()
     if pattern:
         limit = LINES_PER_FILE if start.is_dir() else OUTPUT_CHARACTERS
-        lines = _matches(confinement, files, _compile(pattern), limit, skipped)
+        lines = _matches(
+            _contents(confinement, files, skipped), _compile(pattern), limit, code_page
+        )
     else:
         lines = (file.name for file in files)
     printed = 0
@@ -56,7 +58,7 @@ def main(folder: str, home: str, path: str, pattern: str, glob: str) -> None:
 def _compile(pattern: str) -> re.Pattern[str]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return re.compile(pattern, re.MULTILINE)
+            return re.compile(unicodedata.normalize("NFC", pattern), re.MULTILINE)
     except (re.error, OverflowError, RecursionError) as error:
         raise Refused(f"The pattern is not a Python regular expression: {error}.") from None
 
@@ -79,13 +81,9 @@ def _named(files: Iterable[Found], glob: str, start: str) -> Iterator[Found]:
             yield file
 
 
-def _matches(
-    confinement: Confinement,
-    files: Iterable[Found],
-    pattern: re.Pattern[str],
-    limit: int,
-    skipped: Counter[str],
-) -> Iterator[str]:
+def _contents(
+    confinement: Confinement, files: Iterable[Found], skipped: Counter[str]
+) -> Iterator[tuple[str, bytes]]:
     for file in files:
         try:
             status = os.lstat(file.path)
@@ -97,17 +95,23 @@ def _matches(
             if status.st_size > FILE_BYTES:
                 skipped[f"over {FILE_BYTES >> 20} MB"] += 1
                 continue
-            parts = _parts(file.name, disk.read(file.path, FILE_BYTES))
+            yield file.name, disk.read(file.path, FILE_BYTES)
         except (OSError, Refused):
             skipped["unreadable"] += 1
-            continue
+
+
+def _matches(
+    contents: Iterable[tuple[str, bytes]], pattern: re.Pattern[str], limit: int, code_page: str
+) -> Iterator[str]:
+    for name, data in contents:
+        parts = _parts(name, data, code_page)
         hits = (hit for label, text in parts for hit in _lines(label, text, pattern))
         yield from islice(hits, limit)
         if next(hits, None):
-            yield f"[{file.name} has more matches. Give it as the path to see them.]"
+            yield f"[{name} has more matches. Give it as the path to see them.]"
 
 
-def _parts(name: str, data: bytes) -> list[tuple[str, str]]:
+def _parts(name: str, data: bytes, code_page: str) -> list[tuple[str, str]]:
     """The texts in a file, with their labels. Of a notebook, those are its cells' sources."""
     if name.lower().endswith(".ipynb"):
         try:
@@ -118,11 +122,12 @@ def _parts(name: str, data: bytes) -> list[tuple[str, str]]:
             ]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             pass
-    encoding = encoding_of(data)
+    encoding = encoding_of(data, code_page)
     return [(name, data.decode(encoding, "replace").removeprefix("\ufeff"))] if encoding else []
 
 
 def _lines(label: str, text: str, pattern: re.Pattern[str]) -> Iterator[str]:
+    text = unicodedata.normalize("NFC", text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     number, position = 1, 0

@@ -1,5 +1,6 @@
 """The methods of `workspace.files`. Each confines its own path, whoever calls it."""
 
+import codecs
 import json
 import os
 import stat
@@ -43,6 +44,7 @@ class Contents:
 def provide(ctx: Context) -> None:
     processes = ctx.require("processes", 1)
     seconds = float(ctx.options.get("search_seconds", SEARCH_SECONDS))
+    code_page = codecs.lookup(ctx.options.get("code_page", "cp1252")).name
     # Two sessions must not both find a file unchanged, and then both replace it.
     writing = threading.Lock()
 
@@ -75,7 +77,7 @@ def provide(ctx: Context) -> None:
             if _kind_of(real)[0] != "file":
                 raise Refused(f"{path} is not a regular file.")
             data = disk.read(real, max(limit, 0))
-        return Contents(data, encoding_of(data))
+        return Contents(data, encoding_of(data, code_page))
 
     def names(folder: str, path: str) -> list[str]:
         """What a folder holds, sorted, with a slash after each folder."""
@@ -103,7 +105,7 @@ def provide(ctx: Context) -> None:
     async def search(folder: str, path: str, pattern: str, glob: str) -> str:
         """List the files that match a glob or, given a regular expression, their matching lines."""
         # In a process of its own, because a regular expression cannot be interrupted in a thread.
-        request = json.dumps([folder, str(ctx.home), path, pattern, glob])
+        request = json.dumps([folder, str(ctx.home), path, pattern, glob, code_page])
         ran = await processes.call(
             "run",
             argv=[sys.executable, "-P", "-X", "utf8", "-m", f"{__package__}.search", request],

@@ -24,7 +24,7 @@ async def test_nothing_outside_the_workspace_is_reached(agent, tmp_path):
     (agent.root / "loop").symlink_to("loop")
     for path in ("../workspace-2/a.txt", str(outside), "file", "folder/new.txt", "dangling"):
         assert all("outside the workspace" in text for text in await refusals(agent, path))
-    for path in ("loop", "loop/../file", "a\0b"):
+    for path in ("loop", "loop/../file", "a\0b", "~/a", "./~/a", "a/" * 50_000):
         await refusals(agent, path)
     assert "Nothing found" in await agent.ok("search_files", pattern="private")
     assert outside.read_text() == "a private word"

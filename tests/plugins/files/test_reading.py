@@ -7,6 +7,8 @@ import msgspec
 import pytest
 from PIL import Image as pillow
 
+from wuu_kernel.testing import TestHost
+
 TABLE = "name,city\nJosé,Málaga\nZoë,Köln\n"
 
 
@@ -100,3 +102,13 @@ async def test_the_tools_take_little_of_a_request(agent):
     tools = [tool for tool in agent.host.model.requests[-1].tools if tool.name in names]
     assert len(tools) == len(names)
     assert len(msgspec.json.encode(tools)) < 2000
+
+
+async def test_another_code_page_can_be_chosen(tmp_path, agent_on):
+    settings = {"plugins": {"local_files": {"options": {"code_page": "cp1250"}}}}
+    async with TestHost(tmp_path, settings=settings) as host:
+        agent = await agent_on(host)
+        path = agent.put("a.csv", "Paweł,Łódź\n".encode("cp1250"))
+        assert await agent.ok("search_files", pattern="Łódź") == "a.csv:1:Paweł,Łódź"
+        await agent.ok("edit_file", path="a.csv", old="Łódź", new="Gdańsk")
+        assert path.read_bytes() == "Paweł,Gdańsk\n".encode("cp1250")

@@ -184,3 +184,19 @@ async def test_git_can_apply_every_diff_and_undo_restores_the_file(agent, size, 
         diff = agent.finished.preview.text.encode()
         subprocess.run(["git", "apply"], input=diff, cwd=agent.root, check=True)
         assert path.read_text() == after
+
+
+async def test_decomposed_accents_are_found_and_edited(agent):
+    path = agent.put("a.txt", "Ma\u0301laga, Ko\u0308ln\n")
+    assert await agent.ok("search_files", pattern="Málaga") == "a.txt:1:Málaga, Köln"
+    await agent.ok("edit_file", path="a.txt", old="Málaga", new="Cádiz")
+    assert path.read_text(encoding="utf-8") == "Ca\u0301diz, Ko\u0308ln\n"
+
+
+async def test_the_diff_of_a_large_file_holds_only_what_changed(agent):
+    agent.put("a.csv", "".join(f"{number},x\n" for number in range(20_000)))
+    for new, added in (("000,y", 19), ("000,z\nmore", 38)):
+        await agent.ok("edit_file", path="a.csv", old="000,x", new=new, replace_all=True)
+        marks = [line[0] for line in agent.finished.preview.text.splitlines()[2:]]
+        assert (marks.count("-"), marks.count("+")) == (19, added)
+        await agent.undo()
