@@ -14,7 +14,7 @@ from wuu_jupyter.hosting import BUNDLED, SERVER_INFO, default_home
 from wuu_jupyter.kernels.own import IDLE_SECONDS
 from wuu_jupyter.server.handlers import SocketHandler, StaticHandler
 from wuu_jupyter.server.kernels import ServerKernels
-from wuu_kernel.errors import StoreError
+from wuu_kernel.errors import WuuError
 from wuu_kernel.limits import MESSAGE_BYTES
 from wuu_widgets import STATIC
 
@@ -63,7 +63,7 @@ class WuuApp(ExtensionApp):
         self.handlers.append(("/wuu/static/(.*)", StaticHandler, {"path": str(STATIC)}))
 
     async def host(self) -> "Host":
-        """Raises `StoreError`. Each call tries again, so mending the store needs no restart."""
+        """Each call tries again, so mending the store or the settings needs no restart."""
         from wuu_kernel.host import Host, HostConfig
 
         async with self._starting:
@@ -85,7 +85,7 @@ class WuuApp(ExtensionApp):
     async def _start_jupyter_server_extension(self, serverapp: Any) -> None:
         try:
             await self.host()
-        except StoreError as error:
+        except WuuError as error:
             self.log.error("wuu cannot start: %s", error)
 
     async def stop_extension(self) -> None:

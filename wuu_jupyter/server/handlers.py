@@ -13,7 +13,7 @@ from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from wuu_jupyter.kernels.lenders import Lender
 from wuu_jupyter.kernels.protocol import CountPages, Locate, Place
-from wuu_kernel.errors import StoreError
+from wuu_kernel.errors import WuuError
 from wuu_kernel.limits import MESSAGE_BYTES
 from wuu_kernel.rpc.peer import Peer
 from wuu_kernel.rpc.router import Router, serves
@@ -54,10 +54,10 @@ class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
         self._read_only = not (
             await self._may("execute", RESOURCE) and await self._may("execute", "kernels")
         )
-        self._host: Host | StoreError
+        self._host: Host | WuuError
         try:
             self._host = await self._app.host()
-        except StoreError as error:
+        except WuuError as error:
             self._host = error
         await super().get(*args, **kwargs)
 
@@ -65,8 +65,8 @@ class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
         super().open(*args, **kwargs)
         self.set_nodelay(True)
         self._app.sockets.add(self)
-        if isinstance(self._host, StoreError):
-            self._connection = Peer(_Refusal(str(self._host)), self._send)
+        if isinstance(self._host, WuuError):
+            self._connection = Peer(_Refusal(self._host), self._send)
             return
         self._connection = self._host.connect(
             self._send,
@@ -137,9 +137,9 @@ class _Whereabouts:
 class _Refusal(Router):
     """Answers every call with the reason why there is no host."""
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: WuuError) -> None:
         super().__init__()
         self._reason = reason
 
     def declared(self, method: str) -> NoReturn:
-        raise StoreError(self._reason)
+        raise self._reason.with_traceback(None)

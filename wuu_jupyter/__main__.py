@@ -1,0 +1,3 @@
+from wuu_jupyter.cli import main
+
+main(prog_name="wuu")
