@@ -1,0 +1,19 @@
+"""The widgets that show wuu in a notebook. anywidget is imported only when one is used."""
+
+from typing import TYPE_CHECKING, Any
+
+from wuu_widgets.assets import STATIC
+from wuu_widgets.reference import TURN_MIME_TYPE, turn_reference
+
+if TYPE_CHECKING:
+    from wuu_widgets.turn import TurnWidget
+
+__all__ = ["STATIC", "TURN_MIME_TYPE", "TurnWidget", "turn_reference"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "TurnWidget":
+        from wuu_widgets.turn import TurnWidget
+
+        return TurnWidget
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

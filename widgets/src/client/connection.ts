@@ -1,0 +1,133 @@
+// The page's one JSON-RPC connection to the host. It opens on first use and reopens by itself.
+
+import { signal } from "@preact/signals";
+import { errorCodes, type Notifications, type Requests } from "../generated/wire";
+
+type Method = keyof Requests;
+type Params<M extends Method> = Requests[M]["params"];
+type Result<M extends Method> = Requests[M]["result"];
+
+interface Message {
+  id?: number | null;
+  method?: string;
+  params?: unknown;
+  result?: unknown;
+  error?: { code: number; message: string };
+}
+
+const FIRST_DELAY_MS = 250;
+const LONGEST_DELAY_MS = 4000;
+// A request that is itself the reason why the socket closes must not be repeated for ever.
+const DELIVERY_ATTEMPTS = 5;
+
+export class RpcError extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function isError(error: unknown, name: keyof typeof errorCodes): boolean {
+  return error instanceof RpcError && error.code === errorCodes[name];
+}
+
+export class Connection {
+  readonly status = signal<"connecting" | "open" | "lost">("connecting");
+
+  private socket: WebSocket | null = null;
+  private delay = FIRST_DELAY_MS;
+  private nextId = 1;
+  private readonly asked = new Map<number, (answer: Message) => void>();
+  private readonly events = new EventTarget();
+
+  constructor(private readonly openSocket: () => WebSocket) {}
+
+  /** Asks once. While the connection is lost, it fails at once. */
+  async call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+    if (this.status.peek() === "connecting") await this.opened();
+    const answer = await new Promise<Message>((resolve) => {
+      if (this.socket?.readyState !== WebSocket.OPEN) return resolve(disconnected);
+      const id = this.nextId++;
+      this.asked.set(id, resolve);
+      this.socket.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }, wellFormed));
+    });
+    if (answer.error) throw new RpcError(answer.error.code, answer.error.message);
+    return answer.result as Result<M>;
+  }
+
+  /** Asks again after a reconnection, so it is only for requests that are safe to repeat. */
+  async deliver<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+    for (let attempt = 1; ; attempt++) {
+      await this.opened();
+      try {
+        return await this.call(method, params);
+      } catch (error) {
+        if (!isError(error, "Disconnected") || attempt === DELIVERY_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  on<N extends keyof Notifications>(
+    name: N,
+    listener: (params: Notifications[N]) => void,
+    signal: AbortSignal,
+  ): void {
+    const hear = (event: Event) => listener((event as CustomEvent).detail);
+    this.events.addEventListener(name, hear, { signal });
+  }
+
+  /** Calls `listener` now if the connection is open, and each time that it opens. */
+  onOpen(listener: () => void, signal: AbortSignal): void {
+    this.events.addEventListener("open", listener, { signal });
+    if (this.status.peek() === "open") listener();
+    else if (!this.socket) this.connect();
+  }
+
+  private async opened(): Promise<void> {
+    if (!this.socket) this.connect();
+    if (this.socket?.readyState === WebSocket.OPEN) return;
+    await new Promise((resolve) => this.events.addEventListener("open", resolve, { once: true }));
+  }
+
+  private connect(): void {
+    this.socket = this.openSocket();
+    this.socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
+    this.socket.onopen = () => {
+      this.delay = FIRST_DELAY_MS;
+      this.status.value = "open";
+      // If this fails, so does every other request, and those show the reason.
+      this.call("sessions.watch_all", {}).catch(() => {});
+      this.events.dispatchEvent(new Event("open"));
+    };
+    this.socket.onclose = () => {
+      this.status.value = "lost";
+      for (const resolve of this.asked.values()) resolve(disconnected);
+      this.asked.clear();
+      setTimeout(() => this.connect(), this.delay);
+      this.delay = Math.min(this.delay * 2, LONGEST_DELAY_MS);
+    };
+  }
+
+  private receive(message: Message): void {
+    if (message.method) {
+      this.events.dispatchEvent(new CustomEvent(message.method, { detail: message.params }));
+    } else if (message.id != null) {
+      this.asked.get(message.id)?.(message);
+      this.asked.delete(message.id);
+    }
+  }
+}
+
+const disconnected: Message = {
+  error: {
+    code: errorCodes.Disconnected,
+    message: "The server cannot be reached. Try again when the connection is back.",
+  },
+};
+
+/** Half of a surrogate pair would make the whole message unreadable, and so unanswerable. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.toWellFormed() : value;
+}

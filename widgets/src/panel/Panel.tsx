@@ -1,0 +1,108 @@
+// The whole panel. When it is narrow, it shows either the sessions or the conversation.
+
+import type { AnyModel } from "@anywidget/types";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useFeed, useQuery, useSessionsRevision, useTrait } from "../client/hooks";
+import { PlatformContext, usePlatform, useShell } from "../platform";
+import { Button } from "../ui/Button";
+import { Conversation } from "./Conversation";
+import { Outbox } from "./outbox";
+import { SessionList } from "./SessionList";
+import { sessionMenu, titleOf } from "./sessionMenu";
+
+export interface PanelState {
+  /** A session's id, "" for a new one, or null until somebody has chosen. */
+  session: string | null;
+  title: string;
+}
+
+export function Panel({ model }: { model: AnyModel<PanelState> }) {
+  const platform = usePlatform();
+  const { connection } = platform;
+  const shell = useShell();
+  const [selected, setSelected] = useTrait(model, "session");
+  const [, setTitle] = useTrait(model, "title");
+  const [listing, setListing] = useState(false);
+  const outbox = useMemo(() => new Outbox(connection), []);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const feed = useFeed(selected || null);
+  const session = feed?.failure.value?.missing ? null : feed?.session.value;
+  const title = session ? titleOf(session) : feed ? "wuu" : "New session";
+
+  function focus() {
+    setListing(false);
+    requestAnimationFrame(() => field.current?.focus());
+  }
+
+  function select(id: string) {
+    outbox.error.value = null;
+    setSelected(id);
+    focus();
+  }
+
+  useEffect(() => setTitle(title), [title]);
+  useLayoutEffect(() => {
+    model.on("msg:custom", focus);
+    return () => model.off("msg:custom", focus);
+  }, []);
+
+  // A fork opens in the panel where it was made.
+  const here = useMemo(() => ({ ...platform, showSession: select }), [platform]);
+  const untouched = selected === null && outbox.drafts.value[""] === undefined;
+
+  return (
+    <PlatformContext.Provider value={here}>
+      <div
+        class="wuu-panel"
+        data-wuu-component="app-shell"
+        data-wuu-state={listing ? "sessions" : "conversation"}
+      >
+        <header class="wuu-header" data-wuu-component="conversation-header">
+          <Button
+            icon="list"
+            title="Sessions"
+            aria-expanded={listing}
+            onClick={() => setListing(!listing)}
+          />
+          <h2 class="wuu-line" title={title}>
+            {title}
+          </h2>
+          <Button icon="add" title="New session" onClick={() => select("")} />
+          <Button
+            icon="more"
+            title="More actions"
+            aria-haspopup="menu"
+            onClick={(event) =>
+              shell.menu(
+                event.currentTarget,
+                session
+                  ? sessionMenu(session, connection, shell)
+                  : [{ label: "Open in a Tab", run: () => shell.openTab("") }],
+              )
+            }
+          />
+        </header>
+        <div class="wuu-panel-body">
+          {listing && <SessionList selected={selected} select={select} />}
+          <Conversation feed={feed} outbox={outbox} field={field} select={select} />
+        </div>
+        {untouched && <FollowNotebook found={setSelected} />}
+      </div>
+    </PlatformContext.Provider>
+  );
+}
+
+/** Finds the latest session of the notebook in front, such as one that a cell has begun. */
+function FollowNotebook({ found }: { found: (session: string) => void }) {
+  const { connection } = usePlatform();
+  const notebook = useShell().notebook.value;
+  const { data } = useQuery(async () => {
+    if (!notebook) return undefined;
+    const sessions = await connection.deliver("sessions.list", { path: notebook, limit: 50 });
+    return sessions.find(({ binding, parent }) => binding.notebook === notebook && !parent)?.id;
+  }, [notebook, useSessionsRevision()]);
+  useEffect(() => {
+    if (data) found(data);
+  }, [data]);
+  return null;
+}

@@ -1,0 +1,46 @@
+// What the page around a module offers it. JupyterLab offers everything; other pages, a connection.
+
+import type { ReadonlySignal } from "@preact/signals";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Connection } from "./client/connection";
+
+/** A run of highlighted code. `kind` names a `--wuu-syntax-*` token. */
+export interface Span {
+  text: string;
+  kind?: string;
+}
+
+export interface Platform {
+  connection: Connection;
+  highlight?: (code: string, language: string) => Promise<Span[]>;
+  /** Replaces the delimited TeX in an attached element with typeset math. */
+  typeset?: (element: HTMLElement) => void;
+  showSession?: (session: string) => void;
+}
+
+export type MenuItem = { label: string; run: () => unknown; checked?: boolean } | "separator";
+
+/** The menus, dialogs and documents of the application that holds a panel. */
+export interface Shell {
+  /** The path of the notebook in front, relative to the server's root. */
+  notebook: ReadonlySignal<string | null>;
+  folder(): string;
+  openTab(session: string | null): void;
+  /** An error that an item throws is shown to the user. */
+  menu(anchor: HTMLElement, items: MenuItem[]): void;
+  confirm(title: string, body: string, verb: string): Promise<boolean>;
+  askText(title: string, label: string, text: string): Promise<string | null>;
+  askItem(title: string, items: readonly string[]): Promise<string | null>;
+}
+
+export const PlatformContext = createContext<Platform | null>(null);
+export const ShellContext = createContext<Shell | null>(null);
+
+export const usePlatform = () => provided(useContext(PlatformContext));
+export const useShell = () => provided(useContext(ShellContext));
+
+function provided<T>(value: T | null): T {
+  if (value === null) throw new Error("This component must be drawn inside a wuu module.");
+  return value;
+}

@@ -1,0 +1,13 @@
+import tokens from "../generated/tokens.css";
+import base from "./base.css";
+import markdown from "./markdown.css";
+import panel from "./panel.css";
+import transcript from "./transcript.css";
+
+const ID = "wuu-styles";
+
+export function installStyles(): void {
+  if (document.getElementById(ID)) return;
+  const textContent = [tokens, base, markdown, transcript, panel].join("\n");
+  document.head.append(Object.assign(document.createElement("style"), { id: ID, textContent }));
+}

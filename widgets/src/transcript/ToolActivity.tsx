@@ -1,0 +1,139 @@
+// One tool call, from its question to its result.
+
+import { useState } from "preact/hooks";
+import type { Feed } from "../client/feed";
+import { useAction } from "../client/hooks";
+import type { Activity } from "../client/turn";
+import type { ToolFinished } from "../generated/wire";
+import { usePlatform } from "../platform";
+import { Button } from "../ui/Button";
+import { Code } from "../ui/Code";
+import { Fold } from "../ui/Fold";
+import { Icon, type IconName } from "../ui/Icon";
+import { ErrorState } from "../ui/states";
+import { ApprovalCard } from "./Approval";
+import { Arguments, Picture, PreviewBlock } from "./Parts";
+
+const OUTPUT_PAGE_CHARACTERS = 200_000;
+
+type Status = ToolFinished["result"]["outcome"] | "writing" | "waiting" | "running";
+
+const STATUSES: Record<Status, { word: string; icon?: IconName }> = {
+  writing: { word: "Writing", icon: "spinner" },
+  waiting: { word: "Waiting" },
+  running: { word: "Running", icon: "spinner" },
+  ok: { word: "Done", icon: "check" },
+  error: { word: "Failed", icon: "alert" },
+  denied: { word: "Denied", icon: "close" },
+  interrupted: { word: "Stopped", icon: "stop" },
+  not_run: { word: "Not run", icon: "close" },
+  unknown: { word: "Outcome unknown", icon: "alert" },
+};
+
+export function ToolActivity({ activity, feed }: { activity: Activity; feed: Feed }) {
+  const { call, capability, approval, answer, started, finished } = activity;
+  if (approval && !answer && !started && !finished) return <ApprovalCard approval={approval} />;
+
+  const status = finished?.result.outcome ?? (started ? "running" : "waiting");
+  const values = parseArguments(call.arguments);
+  // A capability such as `code.python` or `command.bash` names the language of the first argument.
+  const language = /^(?:code|command)\.(\w+)/.exec(capability)?.[1];
+  const first = values?.[0]?.[1];
+  const source = language && typeof first === "string" ? first : null;
+  const preview = finished?.preview ?? (source === null ? approval?.preview : null);
+  const images = finished?.result.content.filter((part) => part.type === "image") ?? [];
+  const output = status === "running" && feed.live.outputs.value.get(call.id);
+
+  return (
+    <div
+      class="wuu-tool"
+      data-wuu-component="tool-activity"
+      data-wuu-state={status}
+      data-wuu-variant={capability || undefined}
+    >
+      <Fold
+        open={!!(language || preview || output) || (!!finished && status !== "ok")}
+        summary={<Heading name={call.name} hint={source === null ? first : ""} status={status} />}
+      >
+        {source !== null && <Code text={source} language={language} copyable />}
+        {values ? (
+          <Arguments values={values.slice(source === null ? 0 : 1)} />
+        ) : (
+          <Code text={call.arguments} />
+        )}
+        {preview && <PreviewBlock preview={preview} />}
+        <div class="wuu-output" data-wuu-state={status}>
+          {output && <Code text={output} />}
+          {finished && <Result finished={finished} session={feed.id} />}
+        </div>
+      </Fold>
+      {images.map((image) => (
+        <Picture image={image} label={`Image from ${call.name}`} />
+      ))}
+    </div>
+  );
+}
+
+/** A call that the model is still writing. */
+export function DraftActivity({ name, length }: { name: string; length: number }) {
+  return (
+    <div class="wuu-tool" data-wuu-component="tool-activity" data-wuu-state="writing">
+      <div class="wuu-tool-draft">
+        <Heading name={name} hint={`${length.toLocaleString("en")} characters`} status="writing" />
+      </div>
+    </div>
+  );
+}
+
+function Heading({ name, hint, status }: { name: string; hint: unknown; status: Status }) {
+  const { word, icon } = STATUSES[status];
+  return (
+    <>
+      <code>{name}</code>
+      <span class="wuu-tool-hint">{typeof hint === "string" && hint.slice(0, 200)}</span>
+      <span class="wuu-tool-status">
+        {icon && <Icon name={icon} />}
+        {word}
+      </span>
+    </>
+  );
+}
+
+function Result({ finished, session }: { finished: ToolFinished; session: string }) {
+  const { connection } = usePlatform();
+  const reading = useAction();
+  const [pages, setPages] = useState<string[]>([]);
+  const { call, content } = finished.result;
+  const texts = pages.length ? pages : content.flatMap((p) => (p.type === "text" ? p.text : []));
+  const length = finished.full_length ?? 0;
+  const offset = pages.length * OUTPUT_PAGE_CHARACTERS;
+
+  async function readOn() {
+    const request = { session, call, offset, limit: OUTPUT_PAGE_CHARACTERS };
+    const { text } = await connection.deliver("sessions.output", request);
+    setPages([...pages, text]);
+  }
+
+  return (
+    <>
+      {texts.length > 0 && <Code text={texts.join(pages.length ? "" : "\n")} />}
+      {offset < length && (
+        <Button variant="quiet" disabled={reading.busy} onClick={() => reading.run(readOn)}>
+          {length - offset > OUTPUT_PAGE_CHARACTERS ? "Show more of" : "Show all"}{" "}
+          {length.toLocaleString("en")} characters
+        </Button>
+      )}
+      <ErrorState error={reading.error} />
+    </>
+  );
+}
+
+/** The model's own text may be no JSON object, and is then shown as it came. */
+function parseArguments(text: string): [string, unknown][] | null {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === "object" && !Array.isArray(value) ? Object.entries(value) : null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,125 @@
+// A turn: its input, all that followed from it, and how it ended.
+
+import { useComputed } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Feed } from "../client/feed";
+import { useAction } from "../client/hooks";
+import { hasEnded, type Item, type TurnView } from "../client/turn";
+import { usePlatform } from "../platform";
+import { Button, CopyButton } from "../ui/Button";
+import { Fold } from "../ui/Fold";
+import { ErrorState, LoadingState, Notice } from "../ui/states";
+import { UsageLabel } from "../ui/Usage";
+import { ChildApproval } from "./Approval";
+import { InputMessage } from "./InputMessage";
+import { ReceiptView } from "./Receipt";
+import { StepView, textOf } from "./Step";
+
+interface Props {
+  turn: TurnView;
+  feed: Feed;
+  /** Buttons to put beside the turn's own. */
+  actions?: ComponentChildren;
+}
+
+export function Turn({ turn, feed, actions }: Props) {
+  const { connection, showSession } = usePlatform();
+  const forking = useAction();
+  const [inspecting, setInspecting] = useState(false);
+  const ended = hasEnded(turn);
+  const steps = turn.items.filter((item) => item.kind === "step");
+  const answer = textOf(steps.findLast((step) => !step.aside)?.reply, "text");
+
+  async function fork() {
+    const session = await connection.call("sessions.fork", { session: feed.id, turn: turn.id });
+    showSession?.(session.id);
+  }
+
+  return (
+    <article class="wuu-turn" data-wuu-component="turn" data-wuu-state={turn.state}>
+      {turn.input && <InputMessage input={turn.input} />}
+      {turn.items.map((item) => (
+        <ItemView
+          key={item.seq}
+          item={item}
+          feed={feed}
+          current={!ended && item === steps.at(-1)}
+        />
+      ))}
+      <Progress turn={turn} />
+      <footer class="wuu-actions" data-wuu-component="message-actions">
+        {ended && answer && <CopyButton text={answer} title="Copy the answer" />}
+        {ended && turn.started && showSession && (
+          <Button
+            icon="fork"
+            title="Fork from this turn"
+            disabled={forking.busy}
+            onClick={() => forking.run(fork)}
+          />
+        )}
+        {steps.length > 0 && (
+          <Button
+            icon="eye"
+            title="What the model saw"
+            aria-expanded={inspecting}
+            onClick={() => setInspecting(!inspecting)}
+          />
+        )}
+        {actions}
+        <UsageLabel usage={turn.usage} of="turn" />
+      </footer>
+      <ErrorState error={forking.error} />
+      {inspecting && <ReceiptView session={feed.id} steps={steps} />}
+    </article>
+  );
+}
+
+export function ItemView({ item, feed, current }: { item: Item; feed: Feed; current: boolean }) {
+  if (item.kind === "step") return <StepView step={item} feed={feed} current={current} />;
+  if (item.kind === "steer") return <Steering id={item.turn} feed={feed} />;
+  return (
+    <div class="wuu-row" data-wuu-component="event-row" data-wuu-variant={item.variant}>
+      {item.detail ? (
+        <Fold summary={item.text}>
+          <div class="wuu-plain">{item.detail}</div>
+        </Fold>
+      ) : (
+        <div class="wuu-plain">{item.text}</div>
+      )}
+    </div>
+  );
+}
+
+function Steering({ id, feed }: { id: string; feed: Feed }) {
+  const input = useComputed(() => feed.turns.value.get(id)?.input).value;
+  return input ? <InputMessage input={input} /> : null;
+}
+
+function Progress({ turn }: { turn: TurnView }) {
+  switch (turn.state) {
+    case "queued":
+      return <LoadingState>Waiting for its turn…</LoadingState>;
+    case "running":
+      if (turn.stopping) return <LoadingState>Stopping…</LoadingState>;
+      return turn.items.length === 0 ? <LoadingState>Starting…</LoadingState> : null;
+    case "failed":
+      return <ErrorState error={turn.error || "The turn failed."} />;
+    case "interrupted":
+      return <Notice variant="info">{turn.error || "Stopped."}</Notice>;
+    case "discarded":
+      return <div class="wuu-row">{turn.error || "Cancelled before it ran."}</div>;
+    case "completed":
+      return null;
+  }
+}
+
+export function ChildApprovals({ feed }: { feed: Feed }) {
+  return (
+    <>
+      {feed.childApprovals.value.map((approval) => (
+        <ChildApproval key={approval.id} approval={approval} />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+// Code and program output, as text.
+
+import type { ComponentChild } from "preact";
+import { useMemo } from "preact/hooks";
+import { useQuery } from "../client/hooks";
+import { type Span, usePlatform } from "../platform";
+import { CopyButton } from "./Button";
+
+// Highlighting more than this would hold up the page.
+const HIGHLIGHTED_CHARACTERS = 12_000;
+// Long text is cut into blocks, so that the browser lays out only the one that grew.
+const CHUNK = /(?:[^\n]*\n){1,60}|[^\n]+$/g;
+const HIDDEN = /((?![\n\t ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+
+interface Props {
+  text: string;
+  language?: string;
+  /** Spell out the characters that a reader could not see. */
+  exact?: boolean;
+  copyable?: boolean;
+}
+
+export function Code({ text, language = "", exact = false, copyable = false }: Props) {
+  const { highlight } = usePlatform();
+  const { data } = useQuery(async () => {
+    const wanted = language && language !== "diff" && text.length <= HIGHLIGHTED_CHARACTERS;
+    return wanted && highlight ? { text, spans: await highlight(text, language) } : undefined;
+  }, [language && text, language]);
+
+  const content = useMemo(() => {
+    const write = exact ? reveal : (plain: string) => plain;
+    const spans = language === "diff" ? diffLines(text) : data?.text === text && data.spans;
+    if (!spans) return text.match(CHUNK)?.map((chunk) => <div>{write(chunk)}</div>);
+    return spans.map((span) => <span data-wuu-syntax={span.kind}>{write(span.text)}</span>);
+  }, [text, language, exact, data]);
+
+  return (
+    <div class="wuu-code" data-wuu-component="code">
+      <pre>{content}</pre>
+      {copyable && <CopyButton text={text} title="Copy code" />}
+    </div>
+  );
+}
+
+export const hasHidden = (text: string) => HIDDEN.test(text);
+
+export function reveal(text: string): ComponentChild {
+  return text.split(HIDDEN).map((piece, i) => {
+    if (i % 2 === 0) return piece;
+    const code = piece.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+    return <mark title="A hidden character">U+{code}</mark>;
+  });
+}
+
+function diffLines(text: string): Span[] {
+  const kinds: Record<string, string> = { "+": "added", "-": "removed", "@": "comment" };
+  return text.split(/(?<=\n)/).map((line) => ({ text: line, kind: kinds[line.charAt(0)] }));
+}
