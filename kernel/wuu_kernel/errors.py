@@ -118,7 +118,7 @@ class CheckpointRefused(WuuError):
     code = -32014
 
 
-ProviderFault = Literal["transient", "overflow", "no_vision", "setup", "fatal"]
+ProviderFault = Literal["transient", "overflow", "no_vision", "bad_image", "setup", "fatal"]
 
 
 class ProviderError(WuuError):
@@ -127,6 +127,7 @@ class ProviderError(WuuError):
     - `transient`: try again, after `retry_after` seconds if given.
     - `overflow`: compact the history and try again. Give `context_window` if the server told it.
     - `no_vision`: try again without images, and remember that.
+    - `bad_image`: take the images so far out of this session's history, and try again.
     - `setup`: a key, address or model name is missing or wrong. The message says what to set.
     - `fatal`: give up.
     """

@@ -80,7 +80,18 @@ async def test_a_model_without_vision_gets_placeholders_from_then_on(host, model
     model.add(call("plot"), ProviderError("No images", "no_vision"), call("plot"), "Done")
     assert (await host.ask(session, "Plot")).state == "completed"
     assert ["Image(" in repr(request) for request in model.requests] == [False, True, False, False]
-    assert "cannot see images" in repr(model.requests[-1].messages[-1])
+    assert "cannot be shown" in repr(model.requests[-1].messages[-1])
+
+
+async def test_a_refused_image_does_not_fail_every_later_request(host, model, session):
+    images = [Image(b"good"), Image(b"corrupt")]
+    await host.activate(
+        "kit", lambda ctx: ctx.tool(name="plot", read_only=True)(lambda: images.pop())
+    )
+    model.add(call("plot"), ProviderError("Bad image", "bad_image"), call("plot"), "Done")
+    assert (await host.ask(session, "Plot")).state == "completed"
+    assert "corrupt" not in repr(model.requests[-1])
+    assert model.requests[-1].messages[-1].results[0].content == (Image(b"good"),)
 
 
 async def test_cost_adds_up_for_the_turn_and_the_session(host, model, session):

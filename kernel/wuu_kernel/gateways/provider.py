@@ -97,7 +97,7 @@ async def _persist(turn: ActiveTurn, step: StepStarted) -> Reply:
 async def _recover(turn: ActiveTurn, tries: _Tries, error: ProviderError) -> None:
     """Return when it is time for another attempt, or raise."""
     step, clock = tries.step, turn.host.clock
-    wait = _wait_before_retry(tries, error)
+    wait = _wait_before_retry(tries, error, turn.history.has_images())
     decision = await turn.decide(
         hooks.REQUEST_ERROR,
         lambda ref: hooks.RequestFailure(ref, step.model, str(error), error.fault, tries.attempt),
@@ -108,7 +108,8 @@ async def _recover(turn: ActiveTurn, tries: _Tries, error: ProviderError) -> Non
         if recovery.model and wait is not None:
             tries.step, wait = replace(step, model=await _model(turn, recovery.model)), 0.0
     retry_at = None if wait is None else clock.now() + wait
-    turn.journal.append(StepFailed(str(error), retry_at, tries.attempt))
+    drops_images = error.fault == "bad_image" and wait is not None
+    turn.journal.append(StepFailed(str(error), retry_at, tries.attempt, drops_images))
     if wait is None:
         if error.retry_after and error.retry_after > LONGEST_WAIT_SECONDS:
             raise ProviderError(f"{error} The server asks to wait {error.retry_after:,.0f} s.")
@@ -126,11 +127,11 @@ async def _recover(turn: ActiveTurn, tries: _Tries, error: ProviderError) -> Non
     await clock.sleep(wait)
 
 
-def _wait_before_retry(tries: _Tries, error: ProviderError) -> float | None:
+def _wait_before_retry(tries: _Tries, error: ProviderError, has_images: bool) -> float | None:
     if tries.attempt >= MAX_ATTEMPTS:
         return None
     match error.fault:
-        case "no_vision" if tries.step.images:
+        case "no_vision" | "bad_image" if has_images and tries.step.images:
             return 0.0
         case "overflow" if tries.compactions < MAX_COMPACTIONS and not tries.step.aside:
             return 0.0

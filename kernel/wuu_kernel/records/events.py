@@ -80,11 +80,15 @@ class StepStarted(Sparse, frozen=True, tag="step.started"):
 
 
 class StepFailed(Sparse, frozen=True, tag="step.failed"):
-    """Whatever the step streamed is discarded. With `retry_at`, another step follows then."""
+    """Whatever the step streamed is discarded. With `retry_at`, another step follows then.
+
+    With `drops_images`, later requests have a placeholder for each image so far.
+    """
 
     error: str
     retry_at: float | None = None
     attempt: int = 1
+    drops_images: bool = False
 
 
 class StepCompleted(Sparse, frozen=True, tag="step.completed"):

@@ -26,7 +26,7 @@ from wuu_kernel.records.sessions import Input, Origin
 from wuu_kernel.sessions.prompt import render
 
 _IMAGE_TOKENS = 1600
-_NO_IMAGE = Text("[An image was here, but this model cannot see images.]")
+_NO_IMAGE = Text("[An image was here, but it cannot be shown to this model.]")
 
 
 class History:
@@ -71,6 +71,8 @@ class History:
                 if self.step and self.step.model != body.model:
                     self.context_window = None
                 self.step, self.cause = body, None
+            case events.StepFailed(drops_images=True):
+                self._rewrite([*map(_without_images, self.messages)], "an image was refused")
             case events.StepCompleted(reply, aside=False):
                 self._add_reply(reply)
             case events.ToolFinished(result):
@@ -106,6 +108,9 @@ class History:
         if step.model != self.step.model:
             return "the model changed"
         return "the model's sight of images changed" if step.images != self.step.images else None
+
+    def has_images(self) -> bool:
+        return any(_without_images(message) != message for message in self.messages)
 
     def cuts(self) -> tuple[int, ...]:
         """Where the history can be cut without parting a call from its result."""

@@ -55,6 +55,7 @@ class Store:
         self._thread = threading.Thread(target=self._serve, name="wuu store", daemon=True)
         self._db: sqlite3.Connection | None = None
         self._closed = False
+        self._stopped = asyncio.Event()
 
     async def open(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -65,7 +66,7 @@ class Store:
         if not self._closed and self._thread.is_alive():
             self._closed = True
             self._jobs.put(None)
-            await asyncio.to_thread(self._thread.join)
+            await self._stopped.wait()  # No executor, since there is none while Python exits.
 
     def read(
         self, operation: Callable[Concatenate[Tx, P], T], *args: P.args, **keywords: P.kwargs
@@ -96,6 +97,7 @@ class Store:
                 break
         if self._db:
             self._db.close()
+        self._loop.call_soon_threadsafe(self._stopped.set)
 
     def _run_together(self, jobs: list[_Job]) -> None:
         try:
@@ -111,6 +113,10 @@ class Store:
                 # Closing rolls back, and cannot fail in the way that the commit just did.
                 self._db.close()
                 self._db = None
+            # A store that takes no writes can often still be read.
+            reads = [job for job in jobs if not job.writes]
+            if 0 < len(reads) < len(jobs):
+                self._run_together(reads)
 
     def _run(self, db: sqlite3.Connection, job: _Job, alone: bool) -> None:
         """A job that refuses undoes only itself. A fault of the database fails the whole group."""
@@ -119,7 +125,7 @@ class Store:
             db.execute("SAVEPOINT job")
         tx = Tx(db, self._clock.now(), self._claimant)
         try:
-            job.result = job.operation(tx)
+            job.result, job.error = job.operation(tx), None
             job.changes = tx.finish()
         except sqlite3.OperationalError:
             raise

@@ -35,6 +35,10 @@ NO_VISION = (
     r"|(not support|no endpoints found that support)[^.]{0,30}(image|vision|multi-?modal)"
     r"|unknown variant .image_url"
 )
+BAD_IMAGE = (
+    r"image_parse_error|invalid_image|(process|load|decode|unsupported|invalid|valid) image"
+    r"|image[^.]{0,40}(exceed|too large|does not match)"
+)
 NO_TOOLS = r"does not support tools|support tool use|tools param requires --jinja"
 BAD_KEY = r"authentication_error|invalid_api_key|api key not valid"
 NO_MODEL = r"model_not_found|not_found_error|not a valid model|invalid model"
@@ -86,6 +90,8 @@ class Rejected(Exception):
             return ProviderError(message, "overflow", context_window=window)
         if self._says(NO_VISION):
             return ProviderError(f"{model} cannot see images. {said}", "no_vision")
+        if self._says(BAD_IMAGE):
+            return ProviderError(f"{who} refused an image. {said}", "bad_image")
         if advice := self._setup_advice(endpoint, model):
             return ProviderError(f"{who} {advice} {said}", "setup")
         passing = status in (408, 409) or status >= 500 or not (status or self._says(REFUSED))
