@@ -1,14 +1,15 @@
 """This process's one connection to a host, and the thread that it lives on."""
 
 import asyncio
-import atexit
 import os
 import threading
 import warnings
 from collections.abc import Coroutine
 from concurrent.futures import Future
+from concurrent.futures.thread import _threads_queues as pool_threads
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakSet
 
 from wuu_jupyter.client import shell
 from wuu_jupyter.client.following import Following
@@ -54,6 +55,7 @@ class Connection:
         self.handles = Handles(self)
         self.following = Following(self)
         self._process = os.getpid()
+        self._users: WeakSet[threading.Thread] = WeakSet()
         self._thread = threading.Thread(target=self.loop.run_forever, name="wuu", daemon=True)
         self._thread.start()
         try:
@@ -62,7 +64,8 @@ class Connection:
         except BaseException:
             self.loop.call_soon_threadsafe(self.loop.stop)
             raise
-        atexit.register(self.close)
+        # The host needs thread pools, which are shut down before `atexit` functions run.
+        threading._register_atexit(self._close_at_exit)  # type: ignore[attr-defined]
 
     @property
     def on_server(self) -> bool:
@@ -77,6 +80,7 @@ class Connection:
         if self.closed or self._process != os.getpid():
             work.close()
             raise Disconnected("This object's connection is gone. Open the session again.")
+        self._users.add(threading.current_thread())
         return asyncio.run_coroutine_threadsafe(work, self.loop)
 
     def ask(self, request: Call[R]) -> R:
@@ -109,6 +113,14 @@ class Connection:
             self.loop.call_soon_threadsafe(self.loop.stop)
             self._thread.join()
             self.loop.close()
+
+    def _close_at_exit(self) -> None:
+        """A program is not over while its other threads still use their sessions."""
+        for thread in threading.enumerate():
+            lasting = not thread.daemon and thread not in pool_threads
+            if lasting and thread in self._users and thread is not threading.current_thread():
+                thread.join()
+        self.close()
 
     async def _close(self) -> None:
         await self.transport.close()
