@@ -65,7 +65,8 @@ export function useSessionsRevision(): number {
     const unmounted = new AbortController();
     let timer: number | undefined;
     const changed = () => {
-      timer ??= setTimeout(() => {
+      if (timer !== undefined) return;
+      timer = setTimeout(() => {
         timer = undefined;
         setRevision((last) => last + 1);
       }, REFRESH_DELAY_MS);

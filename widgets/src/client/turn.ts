@@ -10,6 +10,7 @@ import type {
   ToolCall,
   ToolFinished,
   Turn,
+  Undone,
   Usage,
 } from "../generated/wire";
 
@@ -48,6 +49,7 @@ export interface TurnView {
   started: boolean;
   stopping: boolean;
   items: Item[];
+  undone: Undone[];
   usage: Usage;
   error?: string | null;
 }
@@ -60,6 +62,7 @@ export function foldTurn(id: string, events: readonly Event[]): TurnView {
     started: false,
     stopping: false,
     items: [],
+    undone: [],
     usage: {},
   };
   const activities = new Map<string, Activity>();
@@ -126,6 +129,9 @@ export function foldTurn(id: string, events: readonly Event[]): TurnView {
         break;
       case "plugin.event":
         row(body.text || `${body.plugin}: ${body.name}`, pretty(body.data));
+        break;
+      case "turn.undone":
+        for (const change of body.changes) turn.undone.push(change);
         break;
       case "prefix.set":
       case "note.added":

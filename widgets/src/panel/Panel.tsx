@@ -99,10 +99,16 @@ function FollowNotebook({ found }: { found: (session: string) => void }) {
   const { data } = useQuery(async () => {
     if (!notebook) return undefined;
     const sessions = await connection.deliver("sessions.list", { path: notebook, limit: 50 });
-    return sessions.find(({ binding, parent }) => binding.notebook === notebook && !parent)?.id;
+    return sessions.find(({ binding, parent }) => !parent && isSamePath(binding.notebook, notebook))
+      ?.id;
   }, [notebook, useSessionsRevision()]);
   useEffect(() => {
     if (data) found(data);
   }, [data]);
   return null;
+}
+
+/** The host keeps absolute paths, and JupyterLab knows them only from the server's root. */
+function isSamePath(absolute: string | undefined, relative: string): boolean {
+  return `/${absolute?.replaceAll("\\", "/")}`.endsWith(`/${relative}`);
 }

@@ -25,11 +25,15 @@ interface Props {
 
 export function Turn({ turn, feed, actions }: Props) {
   const { connection, showSession } = usePlatform();
-  const forking = useAction();
+  const action = useAction();
   const [inspecting, setInspecting] = useState(false);
   const ended = hasEnded(turn);
   const steps = turn.items.filter((item) => item.kind === "step");
   const answer = textOf(steps.findLast((step) => !step.aside)?.reply, "text");
+
+  const changes = steps.flatMap((step) => step.activities).filter((a) => a.finished?.undoable);
+  const undoable = ended && changes.length > turn.undone.filter((c) => c.reverted !== false).length;
+  const undo = () => connection.call("sessions.undo", { turn: turn.id });
 
   async function fork() {
     const session = await connection.call("sessions.fork", { session: feed.id, turn: turn.id });
@@ -48,14 +52,22 @@ export function Turn({ turn, feed, actions }: Props) {
         />
       ))}
       <Progress turn={turn} />
+      {turn.undone.length > 0 && (
+        <Notice variant="info" component="undone">
+          {[
+            ...new Set(turn.undone.map(({ text }) => text)),
+            "Variables were not rolled back.",
+          ].join("\n")}
+        </Notice>
+      )}
       <footer class="wuu-actions" data-wuu-component="message-actions">
         {ended && answer && <CopyButton text={answer} title="Copy the answer" />}
         {ended && turn.started && showSession && (
           <Button
             icon="fork"
             title="Fork from this turn"
-            disabled={forking.busy}
-            onClick={() => forking.run(fork)}
+            disabled={action.busy}
+            onClick={() => action.run(fork)}
           />
         )}
         {steps.length > 0 && (
@@ -66,10 +78,20 @@ export function Turn({ turn, feed, actions }: Props) {
             onClick={() => setInspecting(!inspecting)}
           />
         )}
+        {undoable && (
+          <Button
+            variant="quiet"
+            icon="undo"
+            disabled={action.busy}
+            onClick={() => action.run(undo)}
+          >
+            Undo
+          </Button>
+        )}
         {actions}
         <UsageLabel usage={turn.usage} of="turn" />
       </footer>
-      <ErrorState error={forking.error} />
+      <ErrorState error={action.error} />
       {inspecting && <ReceiptView session={feed.id} steps={steps} />}
     </article>
   );

@@ -1,4 +1,4 @@
-const PATHS = {
+export const PATHS = {
   add: "M8 3v10M3 8h10",
   alert: "M8 2.2l6.3 11H1.7zM8 6.5v3M8 11.3v.1",
   check: "M3 8.5l3.2 3.2L13 4.8",
@@ -17,6 +17,7 @@ const PATHS = {
   shield: "M8 1.8l5 1.8v4.2c0 3-2 5.2-5 6.4-3-1.2-5-3.4-5-6.4V3.6z",
   spinner: "M8 2.5A5.5 5.5 0 112.5 8",
   stop: "M4.5 4.5h7v7h-7z",
+  undo: "M5.5 3L2.5 6l3 3M2.5 6h7.3a3.5 3.5 0 010 7H6",
 };
 
 export type IconName = keyof typeof PATHS;
