@@ -68,10 +68,14 @@ class Socket:
         self._ids = itertools.count(1)
         self.news = []
 
-    def answer(self, method, **params):
+    def request(self, method, **params):
         id = next(self._ids)
         request = {"jsonrpc": "2.0", "id": id, "method": method, "params": params}
         self._socket.send(json.dumps(request))
+        return id
+
+    def answer(self, method, **params):
+        id = self.request(method, **params)
         while (message := json.loads(self._socket.recv())).get("id") != id:
             self.news.append(message)
         return message

@@ -1,12 +1,14 @@
 """Running code in a notebook kernel that a user may be using too, over Jupyter's protocol."""
 
 import asyncio
+import math
+import time
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
-from queue import Empty
+from queue import Empty, Queue
 from typing import Any, NoReturn
 
 from jupyter_core.utils import ensure_async
@@ -49,10 +51,15 @@ class Channel:
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        await asyncio.shield(asyncio.wrap_future(self._kernel.ready))
+        if hasattr(self._kernel, "kernels_url"):
+            from wuu_jupyter.kernels.gateway import GatewayConnection
+
+            self._client: Any = GatewayConnection(self._id)  # type: ignore[no-untyped-call]
+        else:
+            await asyncio.shield(asyncio.wrap_future(self._kernel.ready))
+            self._client = self._kernel.client()
         # The manager makes a new `ready` for each restart and shutdown.
         self._life = self._kernel.ready
-        self._client = self._kernel.client()
         # The session id is the socket's identity, and no two sockets may share one.
         self._client.session.session = uuid.uuid4().hex
         await ensure_async(self._client.start_channels(stdin=False, hb=False, control=False))
@@ -166,8 +173,8 @@ class Channel:
     async def _has_finished(self) -> bool:
         """The reply can be well ahead of the broadcasts, when the code printed a lot."""
         with suppress(Empty):
-            while not self._answer:
-                message = await self._client.shell_channel.get_msg(timeout=0)
+            while not self._finished:
+                message = await _receive(self._client.shell_channel, 0)
                 if message["parent_header"].get("msg_id") == self._request:
                     self._answer, self._finished = message, True
         return self._finished
@@ -180,14 +187,15 @@ class Channel:
         raise self._loss()
 
     def _loss(self) -> ToolError:
-        when = "while the code ran" if self._started else "before the code could run"
+        # Code can end its kernel before the news of its start has left.
+        when = "while the code ran" if self._request else "before the code could run"
         return ToolError(
             f"The notebook kernel died or was restarted {when}. "
             "All its variables and imports are gone."
         )
 
     async def _next(self, timeout: float | None = None) -> Message:
-        message: Message = await self._client.iopub_channel.get_msg(timeout=timeout)
+        message = await _receive(self._client.iopub_channel, timeout)
         # This is how a gateway tells of a kernel that died.
         if message["content"].get("execution_state") in ("restarting", "dead"):
             raise self._loss()
@@ -195,7 +203,7 @@ class Channel:
 
     async def _reply(self, request: str) -> Message:
         while True:
-            message: Message = await self._client.shell_channel.get_msg(timeout=None)
+            message = await _receive(self._client.shell_channel, None)
             if message["parent_header"].get("msg_id") == request:
                 return message
 
@@ -215,6 +223,17 @@ class Channel:
         message = self._client.session.msg(kind, content, metadata=metadata)
         self._client.shell_channel.send(message)
         return str(message["header"]["msg_id"])
+
+
+async def _receive(channel: Any, timeout: float | None) -> Message:
+    """Raises `Empty`. A gateway's channel is a queue, whose own way to wait takes a whole core."""
+    if isinstance(channel, Queue):
+        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+        while channel.empty() and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)
+        timeout = 0
+    message: Message = await channel.get_msg(timeout=timeout)
+    return message
 
 
 def _is_idle(message: Message, request: str) -> bool:
