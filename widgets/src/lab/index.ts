@@ -50,7 +50,8 @@ function activate(
   sidebar.title.icon = icon;
   sidebar.title.caption = "wuu";
   sidebar.node.style.minWidth = "var(--jp-sidebar-min-width)";
-  app.shell.add(sidebar, "right", { rank: 50, type: "wuu" });
+  // On the right, JupyterLab's notifications would cover the composer.
+  app.shell.add(sidebar, "left", { rank: 150, type: "wuu" });
   restorer?.add(sidebar, sidebar.id);
   if (state) rememberSession(sidebar, state);
 

@@ -90,7 +90,12 @@ function Row({ session, excerpt, selected, select }: Props & Found[number]) {
   const shell = useShell();
   const state = stateOf(session);
   const title = titleOf(session);
-  const facts = [ago(session.updated), session.owner, session.forked_from && "fork"];
+  const facts = [
+    ago(session.updated),
+    session.title && session.name,
+    session.owner,
+    session.forked_from && "fork",
+  ];
   return (
     <li data-wuu-component="session" data-wuu-state={state?.[0]}>
       <button

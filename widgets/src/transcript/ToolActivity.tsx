@@ -105,18 +105,22 @@ function Result({ finished, session }: { finished: ToolFinished; session: string
   const [pages, setPages] = useState<string[]>([]);
   const { call, content } = finished.result;
   const texts = pages.length ? pages : content.flatMap((p) => (p.type === "text" ? p.text : []));
+  // A line such as "[Image 1]" tells the model where a picture belongs, and people see the picture.
+  const hasImages = content.some((part) => part.type === "image");
+  const whole = texts.join(pages.length ? "" : "\n");
+  const text = hasImages ? whole.replace(/^\[Image \d+\]$\n?/gm, "") : whole;
   const length = finished.full_length ?? 0;
   const offset = pages.length * OUTPUT_PAGE_CHARACTERS;
 
   async function readOn() {
     const request = { session, call, offset, limit: OUTPUT_PAGE_CHARACTERS };
-    const { text } = await connection.deliver("sessions.output", request);
-    setPages([...pages, text]);
+    const page = await connection.deliver("sessions.output", request);
+    setPages([...pages, page.text]);
   }
 
   return (
     <>
-      {texts.length > 0 && <Code text={texts.join(pages.length ? "" : "\n")} />}
+      {text.trim() && <Code text={text} />}
       {offset < length && (
         <Button variant="quiet" disabled={reading.busy} onClick={() => reading.run(readOn)}>
           {length - offset > OUTPUT_PAGE_CHARACTERS ? "Show more of" : "Show all"}{" "}
