@@ -1,6 +1,6 @@
 // Compiles the TypeScript: anywidget modules for any front end, and jupyter-builder's input.
 
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const shared = {
@@ -11,13 +11,28 @@ const shared = {
   logLevel: "warning",
 };
 
+// anywidget's runtime is published as an AMD module.
+const anywidgetAsModule = {
+  name: "anywidget",
+  setup({ onLoad }) {
+    onLoad({ filter: /node_modules.anywidget.dist.index\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(/^define\(\[.*\], /m, "export default ("),
+    }));
+  },
+};
+
 async function bundle(outdir, options) {
   rmSync(outdir, { recursive: true, force: true });
   await build({ ...shared, outdir, ...options });
 }
 
 await bundle("widgets/wuu_widgets/static", {
-  entryPoints: { loader: "widgets/src/page/loader.ts", turn: "widgets/src/page/turn.ts" },
+  entryPoints: {
+    loader: "widgets/src/page/loader.ts",
+    turn: "widgets/src/page/turn.ts",
+    widgets: "widgets/src/views/widgets.ts",
+  },
+  plugins: [anywidgetAsModule],
   minify: true,
 });
 

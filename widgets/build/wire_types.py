@@ -7,19 +7,22 @@ from typing import Any
 from msgspec import inspect
 
 from wuu_kernel import errors
-from wuu_kernel.api import catalog, client, sessions, turns
+from wuu_kernel.api import catalog, client, commands, management, sessions, turns, views
 from wuu_kernel.rpc.calls import Call, result_type
 
-REQUESTS = (catalog, sessions, turns)
+MODULES = (catalog, client, commands, management, sessions, turns, views)
 
 
 def wire_types() -> str:
     types = TypeScript()
+    calls = [call for call in _calls(*MODULES) if not call.method.startswith(("guest.", "plugin."))]
+    told = [call for call in calls if call.method.startswith("client.")]
     requests = [
         f'  "{call.method}": {{ params: {types.of(call)}; result: {types.of(result_type(call))} }};'
-        for call in _calls(*REQUESTS)
+        for call in calls
+        if call not in told
     ]
-    notifications = [f'  "{call.method}": {types.of(call)};' for call in _calls(client)]
+    notifications = [f'  "{call.method}": {types.of(call)};' for call in told]
     codes = {
         name: kind.code
         for name, kind in vars(errors).items()

@@ -44,14 +44,23 @@ export class Connection {
 
   constructor(private readonly openSocket: () => WebSocket) {}
 
-  /** Asks once. While the connection is lost, it fails at once. */
-  async call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+  /** Asks once. While the connection is lost, it fails at once. `signal` cancels the work. */
+  async call<M extends Method>(
+    method: M,
+    params: Params<M>,
+    signal?: AbortSignal,
+  ): Promise<Result<M>> {
     if (this.status.peek() === "connecting") await this.opened();
+    signal?.throwIfAborted();
     const answer = await new Promise<Message>((resolve) => {
       if (this.socket?.readyState !== WebSocket.OPEN) return resolve(disconnected);
       const id = this.nextId++;
       this.asked.set(id, resolve);
       this.socket.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }, wellFormed));
+      signal?.addEventListener("abort", () => {
+        const cancel = { jsonrpc: "2.0", method: "$/cancel", params: { id } };
+        if (this.asked.has(id)) this.socket?.send(JSON.stringify(cancel));
+      });
     });
     if (answer.error) throw new RpcError(answer.error.code, answer.error.message);
     return answer.result as Result<M>;
@@ -128,6 +137,6 @@ const disconnected: Message = {
 };
 
 /** Half of a surrogate pair would make the whole message unreadable, and so unanswerable. */
-function wellFormed(_key: string, value: unknown): unknown {
+export function wellFormed(_key: string, value: unknown): unknown {
   return typeof value === "string" ? value.toWellFormed() : value;
 }

@@ -5,7 +5,7 @@ interface Props {
   /** A column with an empty heading holds controls. */
   columns: readonly string[];
   rows: readonly (readonly ComponentChild[])[];
-  /** One for each row, if rows can move while a person is using their controls. */
+  /** Names for the rows. Without them the first column serves, if it is text with no repeats. */
   keys?: readonly string[];
   label?: string;
   /** Shown when there are no rows. */
@@ -15,6 +15,8 @@ interface Props {
 /** Where it is narrow, each row becomes a block with a line for each column. */
 export function Table({ columns, rows, keys, label, empty = "Nothing yet." }: Props) {
   if (rows.length === 0) return <div class="wuu-muted">{empty}</div>;
+  const firsts = rows.map(([first]) => first).filter((first) => typeof first === "string");
+  const names = keys ?? (new Set(firsts).size === rows.length ? firsts : undefined);
   return (
     <div {...part("table")}>
       <table aria-label={label}>
@@ -27,7 +29,7 @@ export function Table({ columns, rows, keys, label, empty = "Nothing yet." }: Pr
         </thead>
         <tbody>
           {rows.map((cells, row) => (
-            <tr key={keys?.[row] ?? row}>
+            <tr key={names?.[row] ?? row}>
               {cells.map((cell, column) => (
                 <td data-column={columns[column]}>
                   <div>{cell}</div>

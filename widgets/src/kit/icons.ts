@@ -1,6 +1,9 @@
 // Icons that plugins choose by name, as strokes on a 16-pixel grid.
 
+import { PATHS } from "../ui/Icon";
+
 const ICONS: Record<string, string> = {
+  ...PATHS,
   agents:
     "M6 3a2.2 2.2 0 100 4.4A2.2 2.2 0 006 3M1.8 13c0-5 8.4-5 8.4 0M10.5 3.2a2.2 2.2 0 010 4M12 9.6c1.4.6 2.2 1.8 2.2 3.4",
   book: "M8 4.5C6.5 3 4 3 2 3.3v9C4 12 6.5 12 8 13.5 9.5 12 12 12 14 12.3v-9C12 3 9.5 3 8 4.5v9",
