@@ -6,22 +6,20 @@ from typing import Any
 
 from msgspec import inspect
 
+from wuu_jupyter.notebooks import protocol as notebooks
 from wuu_kernel import errors
-from wuu_kernel.api import catalog, client, commands, management, sessions, turns, views
+from wuu_kernel.api import catalog, client, commands, management, sessions, turns, ui, views
 from wuu_kernel.rpc.calls import Call, result_type
 
-MODULES = (catalog, client, commands, management, sessions, turns, views)
+MODULES = (catalog, client, commands, management, sessions, turns, ui, views)
 
 
 def wire_types() -> str:
     types = TypeScript()
     calls = [call for call in _calls(*MODULES) if not call.method.startswith(("guest.", "plugin."))]
     told = [call for call in calls if call.method.startswith("client.")]
-    requests = [
-        f'  "{call.method}": {{ params: {types.of(call)}; result: {types.of(result_type(call))} }};'
-        for call in calls
-        if call not in told
-    ]
+    requests = [types.request(call) for call in (*calls, *notebooks.FROM_TABS) if call not in told]
+    served = [types.request(call) for call in notebooks.TO_TABS]
     notifications = [f'  "{call.method}": {types.of(call)};' for call in told]
     codes = {
         name: kind.code
@@ -33,6 +31,7 @@ def wire_types() -> str:
             *types.interfaces.values(),
             _interface("Requests", requests),
             _interface("Notifications", notifications),
+            _interface("Served", served),
             f"export const errorCodes = {json.dumps(codes, indent=2)} as const;\n",
         ]
     )
@@ -46,6 +45,10 @@ class TypeScript:
 
     def of(self, annotation: Any) -> str:
         return self._spell(inspect.type_info(annotation))
+
+    def request(self, call: type[Call[Any]]) -> str:
+        params, result = self.of(call), self.of(result_type(call))
+        return f'  "{call.method}": {{ params: {params}; result: {result} }};'
 
     def _spell(self, info: inspect.Type) -> str:
         match info:

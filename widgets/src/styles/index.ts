@@ -1,5 +1,6 @@
 import tokens from "../generated/tokens.css";
 import kit from "../kit/kit.css";
+import plugins from "../plugins/plugins.css";
 import views from "../views/views.css";
 import base from "./base.css";
 import markdown from "./markdown.css";
@@ -10,6 +11,6 @@ const ID = "wuu-styles";
 
 export function installStyles(): void {
   if (document.getElementById(ID)) return;
-  const textContent = [tokens, base, markdown, transcript, panel, kit, views].join("\n");
+  const textContent = [tokens, base, markdown, transcript, panel, kit, views, plugins].join("\n");
   document.head.append(Object.assign(document.createElement("style"), { id: ID, textContent }));
 }
