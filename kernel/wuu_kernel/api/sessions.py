@@ -144,6 +144,14 @@ class Send(Call[Turn], frozen=True):
     handle: str | None = None
 
 
+class StopSession(Call[None], frozen=True):
+    """Stop whichever turn is running, and hold back generated inputs, even between two turns."""
+
+    method = "sessions.stop"
+    only_for = "user"
+    session: str
+
+
 class ContinueSession(Call[Session], frozen=True):
     """Lift a pause. If a budget cut the last turn short, a new turn takes up its work."""
 

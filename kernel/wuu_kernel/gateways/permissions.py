@@ -1,16 +1,13 @@
 """Whether a call may run: the rules, and the approval that a person gives when they say "ask"."""
 
-import asyncio
-from typing import Literal, get_args
+from typing import Literal
 
 from wuu_kernel.api.client import ApprovalClosed, ApprovalOpened
 from wuu_kernel.api.sessions import Approve
 from wuu_kernel.records.events import ApprovalAnswered, ApprovalRequested
 from wuu_kernel.records.sessions import Lineage
-from wuu_kernel.records.tools import Access, Approval, PermissionMode
+from wuu_kernel.records.tools import MODES, Access, Approval, PermissionMode
 from wuu_kernel.sessions.active import ActiveTurn
-
-MODES: tuple[PermissionMode, ...] = get_args(PermissionMode)
 
 Verdict = Literal["allow", "ask", "read_only", "refused", "unattended"]
 
@@ -40,17 +37,14 @@ def decide(
 
 async def ask(turn: ActiveTurn, approval: Approval, already_open: bool) -> ApprovalAnswered:
     """Wait for an answer from any host, for as long as it takes. No time-out ever approves."""
-    answer = turn.answers.setdefault(approval.call, asyncio.get_running_loop().create_future())
-    if answer.done():
-        return answer.result()
     if not already_open:
         approval = turn.journal.append(ApprovalRequested(approval)).approval
         await turn.journal.commit()
-    handle = turn.handle
+    handle = turn.approver
     if handle:
         handle.link.notify(ApprovalOpened(handle.id, approval))
     try:
-        return await answer
+        return await turn.standing.answer(approval.call)
     finally:
         if handle:
             handle.link.notify(ApprovalClosed(handle.id, approval.id))

@@ -30,9 +30,8 @@ from wuu_kernel.records.plugins import TurnRef
 from wuu_kernel.records.tools import Approval, Review, ToolOutput, ToolSpec
 from wuu_kernel.sessions.active import ActiveTurn
 from wuu_kernel.store import Tx
-from wuu_kernel.store.endings import closing_result
 from wuu_kernel.store.reversals import Reversal
-from wuu_kernel.store.work import OpenCall
+from wuu_kernel.store.work import OpenCall, closing_result
 
 log = logging.getLogger(__name__)
 
@@ -135,6 +134,9 @@ class _CallRun:
             if veto.action == "deny":
                 raise _Closed("denied", f'Denied by plugin "{hooked.plugin}": {veto.reason}')
             review = replace(review, access="confirm")
+        # Whatever made a person be asked before a crash, their answer still decides.
+        if (asked := self._before.approval) and (review.access == "read" or not asked.grantable):
+            review = replace(review, access="confirm")
         if await self._needs_approval(review, spec, owner[0]):
             if decision := await turn.decide(hooks.APPROVAL, view):
                 hooked, veto = decision
@@ -218,8 +220,8 @@ class _CallRun:
         if verdict == "unattended" and answered:
             return True
         if verdict in _REFUSALS:
-            if verdict == "unattended" and turn.handle:
-                turn.handle.link.notify(DeniedUnattended(turn.handle.id, self._call.name))
+            if verdict == "unattended" and (handle := turn.approver):
+                handle.link.notify(DeniedUnattended(handle.id, self._call.name))
             raise _Closed("denied", _REFUSALS[verdict], verdict == "unattended")
         return verdict == "ask" or answered
 

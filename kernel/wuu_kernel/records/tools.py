@@ -1,6 +1,7 @@
 """Tools, their outputs, and the approvals that let them run."""
 
-from typing import Any, Literal
+from fnmatch import fnmatchcase
+from typing import Any, Literal, get_args
 
 from wuu_kernel.records.base import Record, Sparse
 from wuu_kernel.records.content import Content
@@ -95,9 +96,27 @@ Decision = Literal["once", "session", "deny"]
 PermissionMode = Literal["read_only", "ask", "edit", "all"]
 """From strictest to loosest. `edit` lets changes through, and still asks before code runs."""
 
+MODES: tuple[PermissionMode, ...] = get_args(PermissionMode)
+
 
 class ToolPolicy(Sparse, frozen=True):
     """Which tools a session is offered, as glob patterns. No `allow` means all of them."""
 
     allow: tuple[str, ...] | None = None
     deny: tuple[str, ...] = ()
+
+    def allows(self, name: str) -> bool:
+        return _matches(name, self.allow) and not _matches(name, self.deny)
+
+    def __and__(self, other: "ToolPolicy") -> "ToolPolicy":
+        """A policy that allows no more than either does."""
+        patterns = (*(self.allow or ()), *(other.allow or ()))
+        both = (
+            each for each in patterns if _matches(each, self.allow) and _matches(each, other.allow)
+        )
+        unlimited = self.allow is None and other.allow is None
+        return ToolPolicy(None if unlimited else tuple(both), self.deny + other.deny)
+
+
+def _matches(name: str, patterns: tuple[str, ...] | None) -> bool:
+    return patterns is None or any(fnmatchcase(name, pattern) for pattern in patterns)

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 CANCEL = "$/cancel"
 _CANCELLED = -32800
 _PARSE_ERROR = -32700
+_ERROR_CHARACTERS = 100_000
 _ERRORS = {
     kind.code: kind
     for kind in vars(errors).values()
@@ -77,7 +78,11 @@ class Peer:
         return result
 
     def notify(self, request: Call[None]) -> None:
-        self._write(method=request.method, params=request)
+        """Whoever notifies is in the middle of other work, so a failure is only logged."""
+        try:
+            self._write(method=request.method, params=request)
+        except InvalidRequest as error:
+            log.error("The notification %s was not sent: %s", request.method, error)
 
     def receive(self, data: bytes | str) -> None:
         try:
@@ -145,7 +150,8 @@ class Peer:
         return request
 
     def _fail(self, id: Id | None, error: WuuError) -> None:
-        self._write(id=id, error=_Fault(error.code, str(error), error.details()))
+        message = str(error)[:_ERROR_CHARACTERS].encode(errors="replace").decode()
+        self._write(id=id, error=_Fault(error.code, message, error.details()))
 
     def _write(self, **fields: Any) -> None:
         if self._closed:

@@ -9,10 +9,10 @@ from msgspec.structs import asdict, replace
 from wuu_kernel import limits
 from wuu_kernel.api import sessions as api
 from wuu_kernel.errors import Forbidden, InvalidRequest, RequestConflict, ServiceUnavailable
-from wuu_kernel.gateways.permissions import MODES, effective_mode
+from wuu_kernel.gateways.permissions import effective_mode
 from wuu_kernel.records.base import new_id
 from wuu_kernel.records.sessions import Binding, Lineage, Session
-from wuu_kernel.records.tools import PermissionMode
+from wuu_kernel.records.tools import MODES, PermissionMode, ToolPolicy
 from wuu_kernel.rpc.router import serves
 from wuu_kernel.scrubbing import Scrubber
 from wuu_kernel.services.base import HostService
@@ -60,6 +60,12 @@ class SessionsService(HostService):
         )
         if request.isolation == "shared":
             return await self._store(session, key, source, caller)
+        # A caller that goes away must not leave a session without its folder, or the reverse.
+        return await asyncio.shield(self._store_with_worktree(session, key, source, caller))
+
+    async def _store_with_worktree(
+        self, session: Session, key: sessions.Request | None, source: Source | None, caller: Caller
+    ) -> Session:
         folder = self.host.config.home / "worktrees" / session.id
         await asyncio.to_thread(worktrees.add, session.folder, folder)
         stored = None
@@ -68,7 +74,7 @@ class SessionsService(HostService):
             return stored
         finally:
             if stored is None or stored.id != session.id:
-                await asyncio.to_thread(worktrees.remove, workspace.root, folder)
+                await asyncio.to_thread(worktrees.remove, session.workspace, folder)
 
     @serves
     async def fork(self, request: api.ForkSession, caller: Caller) -> Session:
@@ -99,6 +105,7 @@ class SessionsService(HostService):
     @serves
     async def update(self, request: api.UpdateSession, caller: Caller) -> Session:
         caller.check_manages(await self.session(request.session, caller))
+        request = Scrubber().record(request)
         fields = {name: value for name, value in asdict(request).items() if value is not UNSET}
         del fields["session"]
         if caller.plugin and fields.keys() & {"mode", "grants"}:
@@ -153,6 +160,12 @@ class SessionsService(HostService):
                 f'The session {session.name!r} runs on the driver "{session.driver}". '
                 f'Fork it to go on with "{request.driver}".'
             )
+        same = request.mode in (None, session.mode) and request.policy in (
+            ToolPolicy(),
+            session.policy,
+        )
+        if not (same or request.request_id):
+            raise RequestConflict(f"The session {session.name!r} exists with other permissions.")
         if request.model not in (None, session.model) and not caller.plugin:
             change = {"model": request.model}
             session = await self.host.store.write(sessions.update, session.id, change)

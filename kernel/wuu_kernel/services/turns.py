@@ -1,6 +1,9 @@
 """Sending, waiting, stopping and approving."""
 
+import asyncio
 from contextlib import nullcontext
+
+import msgspec
 
 from wuu_kernel import limits
 from wuu_kernel.api import hooks, turns
@@ -54,6 +57,8 @@ class TurnsService(HostService):
         ):
             raise Forbidden(f'Plugin "{by.plugin}" refused this input: {veto.reason}')
         reject = request.if_running == "reject"
+        if undoing := host.surroundings.undoing.get(session.id):
+            await asyncio.wait([undoing])
         submission = inbox.Submission(session.id, input, binding, work, key, reject)
         return await host.store.write(inbox.accept, submission)
 
@@ -73,6 +78,10 @@ class TurnsService(HostService):
         if caller.plugin and (turn.origin != caller.origin or turn.joined):
             caller.check_manages(session)
         return await self.host.store.write(inbox.cancel, turn.id, caller.origin)
+
+    @serves
+    async def stop(self, request: api.StopSession, caller: Caller) -> None:
+        await self.host.store.write(inbox.stop, request.session, caller.origin)
 
     @serves
     async def resume(self, request: api.ContinueSession, caller: Caller) -> Session:
@@ -99,7 +108,7 @@ class TurnsService(HostService):
         def take_up(tx: Tx) -> None:
             # In one operation, or a sweep could give up on these turns just before their adoption.
             self.host.reach.open_session(session.id)
-            leases.adopt(tx, session.id, id, tools)
+            leases.adopt(tx, session.id, handle.work())
 
         if session.last_seq:
             await self.host.store.write(take_up)
@@ -130,7 +139,7 @@ class TurnsService(HostService):
         handle = self.host.surroundings.handles.get(handle_id)
         if handle is None or handle.link is not caller.link or handle.session != session:
             raise NotFound("That handle was not attached to this session on this connection.")
-        return Work(handle.id, handle.needs_caller, tuple(handle.tools))
+        return handle.work()
 
 
 def _input_of(request: api.Send, caller: Caller) -> Input:
@@ -140,12 +149,9 @@ def _input_of(request: api.Send, caller: Caller) -> Input:
     if shown := request.presentation:
         size = len(shown.text.encode()) + len(shown.name)
         limits.check("The presentation", size, limits.INPUT_BYTES, "bytes")
-    size = 0
     for attachment in request.attachments:
-        size += len(attachment.label)
-        for part in attachment.content:
-            if isinstance(part, Image):
-                limits.check(f"The image {attachment.label}", len(part.data), IMAGE_BYTES, "bytes")
-            size += len(part.data if isinstance(part, Image) else part.text)
+        for image in (part for part in attachment.content if isinstance(part, Image)):
+            limits.check(f"The image {attachment.label}", len(image.data), IMAGE_BYTES, "bytes")
+    size = len(msgspec.json.encode(request.attachments))
     limits.check("The attached context", size, limits.ATTACHMENT_BYTES, "bytes")
     return Input(request.text, caller.origin, request.attachments, shown, request.cause)

@@ -1,7 +1,6 @@
 """Undoing a turn: each tool reverts its own calls, the last one first."""
 
 import asyncio
-from dataclasses import dataclass, field
 
 import msgspec
 
@@ -17,16 +16,19 @@ from wuu_kernel.scrubbing import Scrubber
 from wuu_kernel.services.base import HostService
 from wuu_kernel.services.caller import Caller
 from wuu_kernel.store import reversals
+from wuu_kernel.store.work import locate
 
 
-@dataclass
 class UndoService(HostService):
-    _undoing: asyncio.Lock = field(default_factory=asyncio.Lock)
-
     @serves
     async def undo(self, request: UndoTurn, caller: Caller) -> tuple[Undone, ...]:
+        undoing, session = self.host.surroundings.undoing, locate(request.turn)[0]
+        while earlier := undoing.get(session):
+            await asyncio.wait([earlier])
+        undoing[session] = task = asyncio.create_task(self._undo(request.turn, caller))
+        task.add_done_callback(lambda _: undoing.pop(session))
         # A client that goes away must not leave a turn half undone and unreported.
-        return await asyncio.shield(self._undo(request.turn, caller))
+        return await asyncio.shield(task)
 
     async def _undo(self, id: str, caller: Caller) -> tuple[Undone, ...]:
         store = self.host.store
@@ -35,14 +37,13 @@ class UndoService(HostService):
         plugins = (await self.workspace_of(session, caller)).plugins
         ref = TurnRef("", session, turn.id, turn.origin, turn.binding)
         changes: list[Undone] = []
-        async with self._undoing:
-            for row, reversal in await store.read(reversals.reversals_of, turn):
-                changes.append(await _revert(reversal, ref, plugins.catalog(turn.binding)))
-                if changes[-1].reverted:
-                    await store.write(reversals.spend, row)
-            undone = Scrubber().record(TurnUndone(tuple(changes), caller.origin))
-            if changes:
-                await store.write(reversals.report, turn, undone)
+        for row, reversal in await store.read(reversals.reversals_of, turn):
+            changes.append(await _revert(reversal, ref, plugins.catalog(turn.binding)))
+            if changes[-1].reverted:
+                await store.write(reversals.spend, row)
+        undone = Scrubber().record(TurnUndone(tuple(changes), caller.origin))
+        if changes:
+            await store.write(reversals.report, turn, undone)
         return undone.changes
 
 

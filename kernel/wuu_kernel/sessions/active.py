@@ -5,7 +5,7 @@ import secrets
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wuu_kernel.api.hooks import P, Point, R
 from wuu_kernel.api.sessions import Approve
@@ -14,13 +14,13 @@ from wuu_kernel.plugins import hooks
 from wuu_kernel.plugins.active import ActivePlugins
 from wuu_kernel.plugins.catalog import Catalog
 from wuu_kernel.plugins.generation import Generation
-from wuu_kernel.records.events import ApprovalAnswered
 from wuu_kernel.records.models import Delta
 from wuu_kernel.records.plugins import TurnRef
 from wuu_kernel.records.sessions import Pause
 from wuu_kernel.sessions.draft import Draft
 from wuu_kernel.sessions.handles import Handle
 from wuu_kernel.sessions.journal import Journal
+from wuu_kernel.sessions.standing import Standing
 from wuu_kernel.settings import Settings
 from wuu_kernel.store import Claim, Store
 
@@ -47,6 +47,7 @@ class Surroundings:
     settings: Settings
     dispatches: dict[str, Dispatch] = field(default_factory=dict)
     handles: dict[str, Handle] = field(default_factory=dict)
+    undoing: dict[str, asyncio.Task[Any]] = field(default_factory=dict)
     blind_models: set[str] = field(default_factory=set)
 
 
@@ -60,6 +61,7 @@ class ActiveTurn:
         plugins: ActivePlugins,
         journal: Journal,
         draft: Draft,
+        standing: Standing,
     ) -> None:
         self.host = host
         self.claim = claim
@@ -68,14 +70,22 @@ class ActiveTurn:
         self.history = journal.history
         self.draft = draft
         self.handle = host.handles.get(claim.work.handle or "")
-        self.approve: Approve = self.handle.approve if self.handle else "ask"
+        self.standing = standing
         self.model = ""
         self.offered: dict[str, str | None] = {}
         self.steps = claim.work.steps
         self.plugin_events = 0
         self.pause: Pause | None = None
-        self.answers: dict[str, asyncio.Future[ApprovalAnswered]] = {}
         self._plugins = plugins
+
+    @property
+    def approver(self) -> Handle | None:
+        return self.host.handles.get(self.standing.work.approver or "")
+
+    @property
+    def approve(self) -> Approve:
+        rule = self.standing.work.approve
+        return "ask" if rule == "all" and self.approver is None else rule
 
     def catalog(self) -> Catalog:
         return self._plugins.catalog(self.claim.turn.binding)

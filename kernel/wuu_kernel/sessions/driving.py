@@ -25,7 +25,6 @@ class Driving:
     ignores cancellation neither cuts a call short nor keeps one alive past Stop."""
 
     def __init__(self, turn: ActiveTurn) -> None:
-        self.steering = turn.claim.work.steering
         self.checkpoint = turn.claim.work.checkpoint
         self.operation: asyncio.Task[Any] | None = None
         self.origin = Origin("host")
@@ -47,7 +46,7 @@ class Driving:
 
     async def take_steering(self) -> int:
         self._check_between_steps()
-        return await self._alone(self._join) if self.steering else 0
+        return await self._alone(self._join) if self._turn.standing.work.steering else 0
 
     async def may_stop(self) -> bool:
         if await self.take_steering():
@@ -73,17 +72,12 @@ class Driving:
 
     async def _join(self) -> int:
         turn = self._turn
-        self.steering = self.in_step = False
+        self.in_step = False
         joined = await turn.journal.write(writing.join)
         self.in_step = True
-        for joining, work, input in joined:
-            turn.history.inputs[joining.id] = input
-            turn.history.apply(turn.claim.turn.id, InputSteered(joining.id))
-            # One caller's blanket approval does not cover what somebody else asks for.
-            if turn.approve == "all" and work.handle != turn.claim.work.handle:
-                turn.approve = "ask"
-            if (other := turn.host.handles.get(work.handle or "")) and other.approve == "none":
-                turn.approve = "none"
+        turn.history.inputs |= joined
+        for id in joined:
+            turn.history.apply(turn.claim.turn.id, InputSteered(id))
         return len(joined)
 
     async def _ask_hooks_to_stop(self) -> bool:

@@ -27,6 +27,7 @@ class Feed:
         self._present = present
         self._scope = Scope("The feed")
         self._watches: dict[str, dict[Link, Watch]] = {}
+        self._watched: dict[str, Session] = {}
         self._watching_all: set[Link] = set()
         self._waiters: dict[str, set[asyncio.Future[Turn]]] = {}
         self._drafts: dict[str, Draft] = {}
@@ -45,6 +46,7 @@ class Feed:
         try:
             session = await self._store.read(Tx.session, id)
             if self._watches.get(id, {}).get(link) is watch:
+                self._watched[id] = session
                 watch.cursor = min(after, session.last_seq)
                 await watch.start(session.last_seq, live)
         except BaseException:
@@ -58,6 +60,7 @@ class Feed:
             watch.close()
             if not self._watches[id]:
                 del self._watches[id]
+                self._watched.pop(id, None)
 
     def watch_all(self, link: Link) -> None:
         self._watching_all.add(link)
@@ -129,6 +132,9 @@ class Feed:
             self._since = None
             return
         now, changed = await self._store.read(_changed, self._since)
+        for id in await self._store.read(sessions.missing, list(self._watched)):
+            if id in self._watched:
+                self._bury(self._watched[id])
         seen, self._seen = self._seen, {session.id: session for session in changed}
         self._since = now
         for session in changed:

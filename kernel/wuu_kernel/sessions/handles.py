@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from wuu_kernel.api.sessions import Approve
 from wuu_kernel.records.tools import ToolSpec
 from wuu_kernel.rpc.calls import Link
+from wuu_kernel.store.work import Work
 
 
 @dataclass
@@ -16,3 +17,13 @@ class Handle:
     approve: Approve
     needs_caller: bool
     detached: bool = False
+
+    def work(self) -> Work:
+        """What the store keeps of this handle with each of its turns."""
+        return Work(
+            handle=self.id,
+            approve=self.approve,
+            approver=self.id,
+            needs_caller=self.needs_caller,
+            tools=tuple(self.tools),
+        )

@@ -50,21 +50,26 @@ class History:
         self._system = ""
         self._results: dict[str, ToolResult | None] = {}
         self._blind: list[Message] = []
+        self._unsigned = 0
+        self._unanswered: int | None = None
 
     def apply(self, turn: str, body: events.EventBody) -> None:
         match body:
             case events.InputAccepted(input):
                 self.inputs[turn] = input
             case events.TurnStarted(attempt=1):
+                self._unanswered = len(self.messages)
                 self._add(_message_of(self.inputs.pop(turn)))
             case events.InputSteered(joined):
+                if self._unanswered is None:
+                    self._unanswered = len(self.messages)
                 self._add(_message_of(self.inputs.pop(joined)))
             case events.TurnEnded():
                 self.inputs.pop(turn, None)
             case events.PrefixSet():
                 cause = body.cause if self.prefix else None
                 self.prefix, self.sections = body, dict(body.sections)
-                self._rewrite(self.messages, cause)
+                self._restart(cause)
             case events.NoteAdded():
                 self._add_note(body)
             case events.StepStarted(aside=None):
@@ -72,7 +77,7 @@ class History:
                     self.context_window = None
                 self.step, self.cause = body, None
             case events.StepFailed(drops_images=True):
-                self._rewrite([*map(_without_images, self.messages)], "an image was refused")
+                self._replace([*map(_without_images, self.messages)], "an image was refused")
             case events.StepCompleted(reply, aside=False):
                 self._add_reply(reply)
             case events.ToolFinished(result):
@@ -80,7 +85,9 @@ class History:
             case events.HistoryCompacted(summary, cut):
                 framed = f"[The conversation so far was replaced by this summary.]\n\n{summary}"
                 self.notes.clear()
-                self._rewrite([UserMessage((Text(framed),)), *self.messages[cut:]], "compaction")
+                if self._unanswered is not None:
+                    self._unanswered -= cut - 1
+                self._replace([UserMessage((Text(framed),)), *self.messages[cut:]], "compaction")
 
     def request(self, session: str, step: events.StepStarted) -> ModelRequest:
         """The request that `step` stands for, at this point of the log."""
@@ -113,12 +120,10 @@ class History:
         return any(_without_images(message) != message for message in self.messages)
 
     def cuts(self) -> tuple[int, ...]:
-        """Where the history can be cut without parting a call from its result."""
-        later = enumerate(self.messages[1:], 1)
-        return (
-            *(at for at, each in later if not isinstance(each, ToolMessage)),
-            len(self.messages),
-        )
+        """Where a cut parts no call from its result, and takes no input that is still unread."""
+        last = len(self.messages) if self._unanswered is None else self._unanswered
+        results = {at for at, each in enumerate(self.messages) if isinstance(each, ToolMessage)}
+        return tuple(at for at in range(1, last + 1) if at not in results)
 
     def _add(self, message: Message) -> None:
         self.messages.append(message)
@@ -138,7 +143,7 @@ class History:
 
     def _add_reply(self, reply: Reply) -> None:
         assert self.step
-        calls = reply.calls
+        calls, self._unanswered = reply.calls, None
         if calls or reply.text:
             parts = tuple(_replayable(part) for part in reply.parts)
             self._add(AssistantMessage(parts, self.step.model, reply.opaque))
@@ -158,10 +163,15 @@ class History:
         if not self.open_calls:
             self._add(ToolMessage(tuple(filter(None, self._results.values()))))
 
-    def _rewrite(self, messages: list[Message], cause: str | None) -> None:
+    def _replace(self, messages: list[Message], cause: str) -> None:
+        self.messages, self.sizes, self._unsigned = messages, [*map(_size, messages)], 0
+        self._restart(cause)
+
+    def _restart(self, cause: str | None) -> None:
         """Start a new prefix. Signed reasoning is bound to the old one, so it goes."""
-        self.messages = [_unsigned(message) for message in messages]
-        self.sizes = [_size(message) for message in self.messages]
+        self.messages[self._unsigned :] = map(_unsigned, self.messages[self._unsigned :])
+        self.sizes[self._unsigned :] = map(_size, self.messages[self._unsigned :])
+        self._unsigned = len(self.messages)
         self._system = render(self.sections)
         self._blind = []
         tools = self.prefix.tools if self.prefix else ()

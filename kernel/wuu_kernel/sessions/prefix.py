@@ -1,12 +1,10 @@
 """At the start of a turn: which tools it is offered, and whether the prefix must change."""
 
-from fnmatch import fnmatchcase
-
 from wuu_kernel.api import hooks
 from wuu_kernel.errors import PluginError
 from wuu_kernel.records.events import NoteAdded, PrefixSet
 from wuu_kernel.records.plugins import PromptText
-from wuu_kernel.records.sessions import Lineage, Origin
+from wuu_kernel.records.sessions import Origin
 from wuu_kernel.records.tools import ToolSchema
 from wuu_kernel.sessions.active import ActiveTurn
 from wuu_kernel.sessions.prompt import merge
@@ -21,7 +19,9 @@ def offer_tools(turn: ActiveTurn) -> tuple[ToolSchema, ...]:
             "Rename your function."
         )
     offered = {**tools, **{name: (None, spec) for name, spec in lent.items()}}
-    offered = {name: entry for name, entry in offered.items() if _allows(turn.claim.lineage, name)}
+    # A child is offered only what every session above it is.
+    for session in turn.claim.lineage:
+        offered = {name: entry for name, entry in offered.items() if session.policy.allows(name)}
     turn.offered = {name: plugin for name, (plugin, _) in offered.items()}
     return tuple(spec.schema for _, spec in offered.values())
 
@@ -62,12 +62,3 @@ async def _compose(turn: ActiveTurn, tools: tuple[ToolSchema, ...]) -> PrefixSet
         PromptText("cwd", turn.session.folder),
     ]
     return PrefixSet("", merge(texts), tools, tuple(name for name in written if written[name]))
-
-
-def _allows(lineage: Lineage, name: str) -> bool:
-    """A child is offered only what every session above it is."""
-    return all(
-        (policy.allow is None or any(fnmatchcase(name, pattern) for pattern in policy.allow))
-        and not any(fnmatchcase(name, pattern) for pattern in policy.deny)
-        for policy in (session.policy for session in lineage)
-    )

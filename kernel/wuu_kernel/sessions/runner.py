@@ -28,7 +28,8 @@ from wuu_kernel.sessions.history import History
 from wuu_kernel.sessions.journal import Journal
 from wuu_kernel.sessions.prefix import offer_tools, refresh_prefix
 from wuu_kernel.sessions.replay import load_history
-from wuu_kernel.store import Claim, writing
+from wuu_kernel.sessions.standing import Standing
+from wuu_kernel.store import Claim, leases, writing
 from wuu_kernel.store.work import Work
 from wuu_kernel.store.writing import Ending
 from wuu_kernel.workspaces import Workspace
@@ -62,7 +63,7 @@ class Runner:
         self._journal = Journal(host.store, host.clock, claim, history or History(), self._fail)
         self._warm = history is not None
         self._draft = feed.open_draft(self._session.id)
-        self._steering = False
+        self._standing = Standing(claim.work)
         self._turn: ActiveTurn | None = None
         self._driving: Driving | None = None
         self._deliver: Callable[[], None] | None = None
@@ -79,6 +80,8 @@ class Runner:
 
     async def run(self, workspace: Callable[[str], Awaitable[Workspace]]) -> None:
         self._work = work = asyncio.create_task(self._attempt(workspace))
+        if self._halt.done():
+            work.cancel()
         try:
             await asyncio.wait([work, self._halt], return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
             ending = self._halt.result() if self._halt.done() else work.result()
@@ -96,19 +99,10 @@ class Runner:
             self.halt(None)
         if work.stopping:
             self.halt(STOPPED)
-        if self._halt.done():
-            return
-        if self._turn:
-            for call, state in work.calls.items():
-                waiting = self._turn.answers.get(call)
-                if state.answer and waiting and not waiting.done():
-                    waiting.set_result(state.answer)
-        if work.steering and self._driving is None:
-            self._steering = True
-        elif work.steering and self._driving and not self._driving.steering:
-            self._driving.steering = True
-            if self._deliver:
-                self._deliver()
+        waited = self._standing.work.steering
+        self._standing.update(work)
+        if self._standing.work.steering and not waited and self._deliver:
+            self._deliver()
 
     def halt(self, ending: Ending | None) -> None:
         if self._halt.done():
@@ -127,6 +121,8 @@ class Runner:
     async def _attempt(self, workspace: Callable[[str], Awaitable[Workspace]]) -> Ending:
         try:
             turn = await self._prepare(await workspace(self._session.workspace))
+            if self.claim.work.needs_caller and turn.handle is None:
+                return Ending("interrupted", leases.CALLER_GONE)
             await self._drive(turn)
             ending = Ending("completed")
         except CheckpointRefused as error:
@@ -136,7 +132,7 @@ class Runner:
             )
             ending = Ending("interrupted", reason, read_only=reason)
         except WuuError as error:
-            ending = Ending("failed", self._journal.scrubber.text(str(error)))
+            ending = Ending("failed", str(error))
         except Exception as error:
             log.exception("A turn failed")
             ending = Ending("failed", f"The turn failed with {type(error).__name__}. See the log.")
@@ -154,18 +150,18 @@ class Runner:
         else:
             store = self._host.store
             journal.history = await load_history(store, self._session.id, self._session.last_seq)
-        self._turn = ActiveTurn(self._host, claim, workspace.plugins, journal, self._draft)
+        plugins = workspace.plugins
+        self._turn = ActiveTurn(self._host, claim, plugins, journal, self._draft, self._standing)
         self._driving = Driving(self._turn)
-        self._driving.steering |= self._steering
         return self._turn
 
     async def _drive(self, turn: ActiveTurn) -> None:
         assert self._driving
         driving, resume = self._driving, self.claim.work.attempts > 1
         tools = offer_tools(turn) if self._driver(turn)[1].uses_tools else ()
+        turn.model = await resolve_model(turn.session.model, turn.catalog(), self._host.settings)
         if resume:
             await recover_calls(turn, self.claim.work.calls)
-        turn.model = await resolve_model(turn.session.model, turn.catalog(), self._host.settings)
         if turn.history.answer is None:
             await refresh_prefix(turn, tools)
         while True:
@@ -202,6 +198,7 @@ class Runner:
         self._feed.close_draft(self._session.id, self._draft)
 
     async def _settle(self, ending: Ending) -> None:
+        ending = self._journal.scrubber.record(ending)
         while True:
             try:
                 return await self._journal.write(writing.settle, ending)

@@ -16,7 +16,7 @@ from wuu_kernel.sessions.feed import Feed
 from wuu_kernel.sessions.history import History
 from wuu_kernel.sessions.runner import Runner
 from wuu_kernel.store import Changes, Claim, Tx, leases, reading
-from wuu_kernel.store.work import OpenTurn
+from wuu_kernel.store.work import RUNNING, OpenTurn
 from wuu_kernel.store.writing import Ending
 from wuu_kernel.workspaces import Workspaces
 
@@ -77,6 +77,7 @@ class Scheduler:
         elif abs(now - self._renewed) >= self._renew_seconds:
             await store.write(leases.renew)
             self._renewed = now
+            await self._give_up_strays()
             if self.runners:
                 self._on_activity()
         if survey.version != self._version:
@@ -143,9 +144,16 @@ class Scheduler:
             else:
                 runner.halt(None)
 
+    async def _give_up_strays(self) -> None:
+        """If a fault has ended a runner early, renewing its lease would hang the turn for good."""
+        for row in await self._host.store.read(leases.open_work):
+            if row.place == RUNNING and row.turn.id not in self.runners:
+                await self._host.store.write(leases.give_up, row.turn.id, row.work.epoch)
+
     async def _drop_detached_handles(self) -> None:
         handles = self._host.handles
         if detached := {id for id, handle in handles.items() if handle.detached}:
             mine = await self._host.store.read(leases.open_work)
-            for id in detached - {row.work.handle for row in mine}:
+            in_use = {id for row in mine for id in (row.work.handle, row.work.approver)}
+            for id in detached - in_use:
                 handles.pop(id, None)

@@ -4,13 +4,17 @@ from msgspec.structs import replace
 
 from wuu_kernel.errors import SessionBusy
 from wuu_kernel.records.sessions import Lifecycle
+from wuu_kernel.records.tools import MODES
 from wuu_kernel.store import search
 from wuu_kernel.store.deliveries import announce
 from wuu_kernel.store.tx import Tx
 
 
 def delete(tx: Tx, id: str) -> list[str]:
-    """Private children go too, and shared ones live on. Returns the folders left without a use."""
+    """Private children go too, and shared ones live on under the same restrictions.
+
+    Returns the folders that are left without a use.
+    """
     session = tx.session(id)
     if session.running:
         raise SessionBusy("The session, or one of its children, is working. Stop it first.")
@@ -19,7 +23,9 @@ def delete(tx: Tx, id: str) -> list[str]:
         if tx.session(child).visibility == "plugin":
             folders += delete(tx, child)
         else:
-            tx.change(child, parent=session.parent)
+            kept = tx.session(child)
+            mode = min(kept.mode, session.mode, key=MODES.index)
+            tx.change(child, parent=session.parent, mode=mode, policy=kept.policy & session.policy)
             tx.execute("UPDATE sessions SET parent = ? WHERE id = ?", (session.parent, child))
     search.erase(tx, id)
     for table in ("turns", "outputs", "reversals", "deliveries"):

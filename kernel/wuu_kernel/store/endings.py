@@ -2,25 +2,13 @@
 
 from msgspec.structs import replace
 
-from wuu_kernel.records.content import Text, ToolResult
-from wuu_kernel.records.events import ToolFinished, TurnEnded
+from wuu_kernel.records.events import TurnEnded
 from wuu_kernel.records.sessions import EndState, Lifecycle, Pause
+from wuu_kernel.store import pauses
 from wuu_kernel.store.deliveries import announce
 from wuu_kernel.store.reading import input_of
 from wuu_kernel.store.tx import Tx
-from wuu_kernel.store.work import JOINED, OpenTurn
-
-_UNKNOWN = (
-    "Outcome unknown: this call was started, but its result was lost. It may have taken effect in "
-    "full, in part or not at all. Look at the current state before you try it again."
-)
-_NOT_RUN = "Not run: the work was interrupted before this call started."
-
-
-def closing_result(call: str, started: bool) -> ToolFinished:
-    if started:
-        return ToolFinished(ToolResult(call, "unknown", (Text(_UNKNOWN),)))
-    return ToolFinished(ToolResult(call, "not_run", (Text(_NOT_RUN),)))
+from wuu_kernel.store.work import JOINED, OpenTurn, closing_result
 
 
 def end(
@@ -35,8 +23,9 @@ def end(
         if unheard := input_of(tx, turn).news:
             tx.execute("UPDATE sessions SET news = ? || news WHERE id = ?", (unheard, turn.session))
     else:
-        held = pause or tx.session(turn.session).pause
-        tx.change(turn.session, running=None, approvals=0, pause=held)
+        tx.change(turn.session, running=None, approvals=0)
+        if pause:
+            pauses.pause(tx, turn.session, pause)
         ended += tx.open_turns("session = ? AND place = ?", turn.session, JOINED)
     for each in ended:
         each.turn = replace(each.turn, state=state, error=error, text=turn.text)

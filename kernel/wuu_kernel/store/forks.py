@@ -9,9 +9,9 @@ from wuu_kernel.records import events
 from wuu_kernel.records.models import Usage
 from wuu_kernel.records.sessions import Turn
 from wuu_kernel.store import reading
-from wuu_kernel.store.endings import closing_result
+from wuu_kernel.store.reversals import tell_model
 from wuu_kernel.store.tx import Tx, decode_body, encode
-from wuu_kernel.store.work import turn_id
+from wuu_kernel.store.work import closing_result, turn_id
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,7 @@ def copy_history(tx: Tx, source: Source, target: str) -> None:
         " WHERE session = ? AND call IN (SELECT value FROM json_each(?))",
         (target, source.session, encode(_cut_calls(log)).decode()),
     )
+    _carry_news(tx, target, log)
     # The totals of a fork count only what it spends itself.
     tx.change(target, last_seq=len(log), usage=Usage(), forked_from=source.session)
 
@@ -104,6 +105,18 @@ def _moved(body: events.EventBody, target: str, turn: int, numbers: dict[str, in
         case events.TurnEnded():
             return replace(body, pause=None)
     return body
+
+
+def _carry_news(tx: Tx, target: str, log: list[_Entry]) -> None:
+    """An undo that no copied input has told the model of is still news in the fork."""
+    untold: list[events.TurnUndone] = []
+    for _, _, body in log:
+        if isinstance(body, events.TurnUndone):
+            untold.append(body)
+        elif isinstance(body, events.InputAccepted) and body.input.news:
+            untold.clear()
+    for undone in untold:
+        tell_model(tx, target, undone)
 
 
 def _cut_calls(log: list[_Entry]) -> list[str]:

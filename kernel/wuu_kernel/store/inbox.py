@@ -9,13 +9,13 @@ from wuu_kernel.errors import InvalidRequest, RequestConflict, SessionBusy
 from wuu_kernel.records.events import ApprovalAnswered, InputAccepted, TurnStopping
 from wuu_kernel.records.sessions import Binding, Input, Lifecycle, Origin, Pause, Turn
 from wuu_kernel.records.tools import Approval, Decision
-from wuu_kernel.store import spending
+from wuu_kernel.store import pauses, spending
 from wuu_kernel.store.deliveries import announce
 from wuu_kernel.store.endings import end
 from wuu_kernel.store.leases import advance
 from wuu_kernel.store.sessions import Request, family
 from wuu_kernel.store.tx import Tx, decode_turn
-from wuu_kernel.store.work import RUNNING, OpenTurn, Work, turn_id
+from wuu_kernel.store.work import FROM_PERSON, GENERATED, RUNNING, OpenTurn, Work, turn_id
 
 _STOPPED = Pause("stopped", "Stopped. Messages from plugins wait until you continue or send.")
 _CONTINUE = Input("Continue from where you were paused.", Origin("host"))
@@ -50,7 +50,9 @@ def accept(tx: Tx, submission: Submission) -> Turn:
     generated = input.origin.kind == "plugin"
     if submission.reject_if_busy and _is_busy(tx, session.id, generated):
         raise SessionBusy("The session is busy. Wait for its turn to end, or queue the input.")
-    limits.check("The queue", session.queued + 1, limits.QUEUED_INPUTS, "inputs")
+    query = "SELECT count(*) FROM turns WHERE session = ? AND place = ?"
+    ahead = tx.value(query, session.id, GENERATED if generated else FROM_PERSON)
+    limits.check("The queue", ahead + 1, limits.QUEUED_INPUTS, "inputs")
 
     work.steer = work.steer and session.running is not None
     if work.steer and (running := tx.open_turn(session.running or "")):
@@ -85,7 +87,6 @@ def accept(tx: Tx, submission: Submission) -> Turn:
         session.id,
         queued=session.queued + 1,
         title=session.title or " ".join(input.shown[:400].split())[:80],
-        pause=session.pause if generated else None,
         archived=session.archived and generated,
     )
     announce(tx, Lifecycle("turn.queued", session, turn))
@@ -94,36 +95,37 @@ def accept(tx: Tx, submission: Submission) -> Turn:
 
 
 def cancel(tx: Tx, id: str, by: Origin) -> Turn:
-    """A person's Stop also holds the session's generated inputs, and reaches its children."""
     row = tx.open_turn(tx.turn(id).joined or id)
-    if row is None:
-        return tx.turn(id)
-    session = row.turn.session
-    affected = [row]
-    if row.turn.state == "running":
-        if by.kind == "user":
-            tx.change(session, pause=_STOPPED)
-        for child in family(tx, session)[1:]:
-            affected += [
-                each for each in tx.open_turns("session = ?", child) if not each.turn.joined
-            ]
-    for each in affected:
-        _stop(tx, each, by)
-    for member in dict.fromkeys(each.turn.session for each in affected):
-        advance(tx, member)
+    if row and row.turn.state == "running":
+        stop(tx, row.turn.session, by)
+    elif row:
+        end(tx, row, "discarded")
+        advance(tx, row.turn.session)
     return tx.turn(id)
 
 
+def stop(tx: Tx, id: str, by: Origin) -> None:
+    """Stop the running turn, and all work below it. A person's Stop also pauses the session."""
+    if by.kind == "user":
+        tx.change(id, pause=_STOPPED)
+    members = family(tx, id)
+    for member in members:
+        last = RUNNING if member == id else GENERATED
+        for row in tx.open_turns("session = ? AND place <= ?", member, last):
+            _stop(tx, row, by)
+    for member in members:
+        advance(tx, member)
+
+
 def resume(tx: Tx, id: str, work: Work) -> None:
-    pause = tx.session(id).pause
-    if pause is None:
-        return
-    tx.change(id, pause=None)
-    if pause.reason == "tokens":
-        spending.extend(tx)
-    if pause.turn:
-        accept(tx, Submission(id, _CONTINUE, tx.turn(pause.turn).binding, work))
-    advance(tx, id)
+    for member, pause in pauses.lift(tx, id).items():
+        if pause.reason == "tokens":
+            spending.extend(tx)
+        if pause.turn:
+            binding = tx.turn(pause.turn).binding
+            accept(tx, Submission(member, _CONTINUE, binding, work if member == id else Work()))
+    for member in family(tx, id):
+        advance(tx, member)
 
 
 def open_approvals(tx: Tx, session: str) -> tuple[Approval, ...]:
@@ -157,19 +159,20 @@ def answer(tx: Tx, id: str, decision: Decision, reason: str, by: Origin) -> bool
 
 def _is_busy(tx: Tx, id: str, generated: bool) -> bool:
     """Generated inputs that a pause holds back keep out other generated ones, but no person."""
-    session = tx.session(id)
-    if session.running or (generated and session.pause):
+    held = pauses.holds(tx, id)
+    if tx.session(id).running or (generated and held):
         return True
     heads = tx.open_turns("session = ?", id, limit=1)
-    return bool(heads) and not (session.pause and heads[0].turn.origin.kind == "plugin")
+    return bool(heads) and not (held and heads[0].turn.origin.kind == "plugin")
 
 
 def _inherit_caller(tx: Tx, work: Work, ancestors: list[str | None]) -> None:
-    """A child's turn falls under the handle of the nearest running turn above it."""
+    """A child's turn falls under the caller of the nearest running turn above it."""
     for turn in filter(None, ancestors):
-        above = tx.open_turn(turn)
-        if above and tx.claimant.has_handle(above.work.handle):
-            work.handle, work.needs_caller = above.work.handle, above.work.needs_caller
+        if above := tx.open_turn(turn):
+            work.approve, work.approver = above.work.approve, above.work.approver
+            if tx.claimant.has_handle(above.work.handle):
+                work.handle, work.needs_caller = above.work.handle, above.work.needs_caller
         return
 
 

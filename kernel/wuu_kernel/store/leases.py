@@ -1,20 +1,19 @@
 """Who runs what. A claim raises the session's epoch, which fences off every earlier holder."""
 
 import math
-from collections.abc import Collection
 
 from msgspec.structs import replace
 
 from wuu_kernel.errors import LeaseLost
 from wuu_kernel.records.events import TurnStarted
 from wuu_kernel.records.sessions import Lifecycle
-from wuu_kernel.store import spending
+from wuu_kernel.store import pauses, spending
 from wuu_kernel.store.deliveries import announce
 from wuu_kernel.store.endings import end
 from wuu_kernel.store.reading import input_of
 from wuu_kernel.store.sessions import family
 from wuu_kernel.store.tx import Claim, Tx
-from wuu_kernel.store.work import GENERATED, JOINED, OpenTurn
+from wuu_kernel.store.work import FROM_PERSON, GENERATED, JOINED, OpenTurn, Work
 
 MAX_ATTEMPTS = 3
 CALLER_GONE = "The notebook or script that sent this input has gone."
@@ -28,7 +27,7 @@ def advance(tx: Tx, session: str) -> None:
                 _fence(tx, row)
             end(tx, row, "interrupted", reason)
         elif row.place == GENERATED and (pause := spending.exhausted(tx)):
-            tx.change(session, pause=pause)
+            pauses.pause(tx, session, pause)
         else:
             _claim(tx, row)
 
@@ -47,13 +46,15 @@ def waiting_sessions(tx: Tx) -> list[str]:
     return [session for (session,) in rows if _takeable(tx, session)]
 
 
-def adopt(tx: Tx, session: str, handle: str, tools: Collection[str]) -> None:
+def adopt(tx: Tx, session: str, caller: Work) -> None:
     """Give a caller that has come back the turns that lost it."""
     for member in family(tx, session):
         for row in tx.open_turns("session = ?", member):
             lost = row.work.needs_caller and not _is_taken(tx, row) and row.host != tx.claimant.id
-            if lost and set(row.work.tools) <= set(tools):
-                row.work.handle = handle
+            if lost and set(row.work.tools) <= set(caller.tools):
+                if row.work.approver == row.work.handle:
+                    row.work.approve, row.work.approver = caller.approve, caller.handle
+                row.work.handle = caller.handle
                 tx.save(row)
         advance(tx, member)
 
@@ -74,6 +75,14 @@ def holds_anything(tx: Tx) -> bool:
 def renew(tx: Tx) -> None:
     query = "UPDATE turns SET expires = ? WHERE place IS NOT NULL AND host = ?"
     tx.execute(query, (tx.now + tx.claimant.lease_seconds, tx.claimant.id))
+
+
+def give_up(tx: Tx, turn: str, epoch: int) -> None:
+    """Let a turn that has lost its runner be claimed again, as after a crash."""
+    row = held(tx, turn, epoch)
+    row.host = None
+    tx.save(row)
+    advance(tx, row.turn.session)
 
 
 def release(tx: Tx) -> None:
@@ -112,8 +121,7 @@ def _takeable(tx: Tx, session: str) -> OpenTurn | None:
     heads = tx.open_turns("session = ? AND place < ?", session, JOINED, limit=1)
     if not heads or _is_taken(tx, row := heads[0]):
         return None
-    pause = tx.session(session).pause
-    if row.place == GENERATED and pause and (pause.until is None or tx.now < pause.until):
+    if row.place == GENERATED and pauses.holds(tx, session):
         return None
     return row if tx.claimant.may_run(tx.lineage(session)) else None
 
@@ -155,14 +163,15 @@ def _fence(tx: Tx, row: OpenTurn) -> None:
 def _claim(tx: Tx, row: OpenTurn) -> None:
     session = tx.session(row.turn.session)
     fresh = row.turn.state == "queued"
-    lapsed = fresh and row.place == GENERATED
+    if row.place == FROM_PERSON:
+        pauses.lift(tx, session.id)
+    pauses.forget_lapsed(tx, session.id)
     _fence(tx, row)
     row.work.attempts += 1
     row.host, row.expires = tx.claimant.id, tx.now + tx.claimant.lease_seconds
     row.turn = turn = replace(row.turn, state="running")
     tx.save(row)
-    pause = None if lapsed else session.pause
-    tx.change(session.id, running=turn.id, queued=session.queued - fresh, pause=pause)
+    tx.change(session.id, running=turn.id, queued=session.queued - fresh)
     tx.append(session.id, turn.seq, TurnStarted(row.work.attempts))
     tx.changes.claims.append(Claim(tx.lineage(session.id), turn, row.work, input_of(tx, turn)))
     if fresh:

@@ -35,6 +35,11 @@ def spend(tx: Tx, id: int) -> None:
 
 def report(tx: Tx, turn: Turn, undone: TurnUndone) -> None:
     tx.append(turn.session, turn.seq, undone)
+    tell_model(tx, turn.session, undone)
+
+
+def tell_model(tx: Tx, session: str, undone: TurnUndone) -> None:
+    """The news goes with the session's next input."""
     lines = "".join(f"- {change.text}\n" for change in undone.changes)
     news = f"The user undid an earlier turn. Variables were not rolled back.\n{lines}"
-    tx.execute("UPDATE sessions SET news = news || ? WHERE id = ?", (news, turn.session))
+    tx.execute("UPDATE sessions SET news = news || ? WHERE id = ?", (news, session))

@@ -102,6 +102,10 @@ def changed_since(tx: Tx, time: float) -> list[Session]:
     return [decode_session(record) for (record,) in rows]
 
 
+def missing(tx: Tx, ids: list[str]) -> list[str]:
+    return [id for id in ids if not tx.value("SELECT 1 FROM sessions WHERE id = ?", id)]
+
+
 def family(tx: Tx, id: str) -> list[str]:
     """A session and all its descendants, each before its children."""
     members = [id]

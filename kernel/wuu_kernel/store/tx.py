@@ -117,6 +117,7 @@ class Tx:
 
     def save(self, row: OpenTurn) -> None:
         turn = row.turn
+        row.work.revision += 1
         state = (None,) * 4 if turn.ended else (row.place, row.host, row.expires, encode(row.work))
         self.execute(
             "UPDATE turns SET place = ?, host = ?, expires = ?, work = ?, record = ?"

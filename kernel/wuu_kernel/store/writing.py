@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from wuu_kernel.errors import ProtocolViolation
 from wuu_kernel.records import events
-from wuu_kernel.records.sessions import Checkpoint, EndState, Input, Pause, Turn
-from wuu_kernel.store import spending
+from wuu_kernel.records.sessions import Checkpoint, EndState, Input, Pause
+from wuu_kernel.store import pauses, spending
 from wuu_kernel.store.endings import end
 from wuu_kernel.store.leases import advance, held
 from wuu_kernel.store.reading import input_of
 from wuu_kernel.store.reversals import Reversal, keep_reversal
 from wuu_kernel.store.tx import Tx
-from wuu_kernel.store.work import FROM_PERSON, GENERATED, OpenCall, OpenTurn, Work
+from wuu_kernel.store.work import FROM_PERSON, GENERATED, OpenCall, OpenTurn
 
 
 @dataclass
@@ -66,23 +66,24 @@ def append(tx: Tx, turn: str, epoch: int, batch: Batch) -> OpenTurn:
     return row
 
 
-def join(tx: Tx, turn: str, epoch: int, batch: Batch) -> list[tuple[Turn, Work, Input]]:
+def join(tx: Tx, turn: str, epoch: int, batch: Batch) -> dict[str, Input]:
     """Take the waiting steering inputs into the turn. None overtakes a person's queued input."""
     row = append(tx, turn, epoch, batch)
     session = row.turn.session
     waiting = tx.open_turns("session = ? AND place IN (?, ?)", session, FROM_PERSON, GENERATED)
     person_waits = any(each.place == FROM_PERSON and not each.work.steer for each in waiting)
-    held_back = person_waits or tx.session(session).pause is not None
+    held_back = person_waits or pauses.holds(tx, session)
     joined = [each for each in waiting if each.work.steer]
     joined = [each for each in joined if not (held_back and each.place == GENERATED)]
     for each in joined:
         each.turn = replace(each.turn, state="running", joined=turn)
         tx.save(each)
+        row.work.tighten(each.work)
         tx.append(session, row.turn.seq, events.InputSteered(each.turn.id))
     tx.change(session, queued=tx.session(session).queued - len(joined))
     row.work.steering = False
     tx.save(row)
-    return [(each.turn, each.work, input_of(tx, each.turn)) for each in joined]
+    return {each.turn.id: input_of(tx, each.turn) for each in joined}
 
 
 def settle(tx: Tx, turn: str, epoch: int, batch: Batch, ending: Ending) -> None:

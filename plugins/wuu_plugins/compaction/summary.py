@@ -39,7 +39,9 @@ async def compact(ctx: Context, crowding: hooks.Crowding) -> hooks.Compaction | 
         aside = events.Aside(system, _fitted(entries, room))
         try:
             reply = await ctx.call(driving.RequestAside(crowding.turn.execution, aside))
-            return hooks.Compaction(reply.text, cut)
+            # Notes that were cut off beat a session that cannot go on. A refusal is no notes.
+            usable = reply.stop == "end" or (reply.stop == "length" and crowding.overflowed)
+            return hooks.Compaction(reply.text, cut) if usable else None
         except ProviderError as error:
             if error.fault != "overflow" or attempt == _ATTEMPTS:
                 raise
@@ -60,7 +62,7 @@ def _cut(crowding: hooks.Crowding, window: int) -> int | None:
     cut = next((each for each in inner if after[each] <= window * _KEPT), inner[-1] if inner else 0)
     if after[0] - after[cut] >= window / 10:
         return cut
-    return last if crowding.overflowed and last > 1 else None
+    return last if crowding.overflowed and last in crowding.cuts else None
 
 
 def _entries(message: Message) -> Iterator[str]:

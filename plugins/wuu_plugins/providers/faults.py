@@ -18,6 +18,8 @@ QUOTED_CHARACTERS = 500
 
 SPENT = r"insufficient_quota|credit balance|billing_error|perday|per[- ]day|usage limits"
 RATE_LIMIT = r"rate[_ ]limit|too many (requests|tokens, please)|throttl|resource_exhausted"
+# One request that is larger than a whole minute's allowance never passes, however long it waits.
+OVER_ANY_RATE = r"request too large for"
 OVERFLOW = (
     r"context_length_exceeded|exceed_context_size|request_too_large|(prompt|input) is too long"
     r"|exceeds? (the )?(available )?context (window|limit|size|length)|maximum context length"
@@ -80,10 +82,11 @@ class Rejected(Exception):
                 f"{who} reports that your credit or quota is used up. Add to it, wait for it to "
                 f"renew, or choose another model. {said}"
             )
-        if (status == 429 or self._says(RATE_LIMIT)) and retry != "false":
+        limited = status == 429 or self._says(RATE_LIMIT)
+        if limited and retry != "false" and not self._says(OVER_ANY_RATE):
             message = f"{who} is limiting your requests. Try again shortly. {said}"
             return ProviderError(message, "transient", self._delay())
-        if status == 413 or self._says(OVERFLOW):
+        if status == 413 or self._says(f"{OVERFLOW}|{OVER_ANY_RATE}"):
             found = re.search(WINDOW, self._words)
             window = int(found[found.lastindex or 0]) if found and status != 413 else None
             message = f"The conversation is too long for {model}. {said}"
