@@ -39,11 +39,15 @@ Access = Literal["read", "edit", "run", "confirm"]
 
 
 class Preview(Sparse, frozen=True):
-    """Text that shows what a call will do or did. `language` is for highlighting, e.g. `diff`."""
+    """Text that shows what a call will do or did. `language` is for highlighting, e.g. `diff`.
+
+    `path` is the file that it is about, from the session's folder.
+    """
 
     title: str = ""
     text: str = ""
     language: str = ""
+    path: str | None = None
 
 
 class Review(Sparse, frozen=True):

@@ -61,5 +61,5 @@ def change_of(path: str, contents: Contents | None, rewrite: Callable[[str], str
             "Make the change with code."
         )
     title = f"{'Change' if contents else 'Create'} {path}"
-    preview = Preview(title, diff.encode(errors="replace").decode(), "diff")
+    preview = Preview(title, diff.encode(errors="replace").decode(), "diff", path)
     return Change(path, data if contents else None, after, preview)

@@ -165,4 +165,4 @@ def _check_writable(path: str, entry: Entry) -> None:
 
 
 def _warned(preview: Preview, warning: str) -> Preview:
-    return Preview(f"{preview.title}, {warning}", preview.text, preview.language)
+    return Preview(f"{preview.title}, {warning}", preview.text, preview.language, preview.path)
