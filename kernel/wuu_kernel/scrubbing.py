@@ -17,16 +17,28 @@ SECRET_NAME = re.compile(r"(API_?KEY|ACCESS_KEY|_TOKEN|_SECRET)$")
 # Shorter values, such as the "ollama" that stands in for a key, are ordinary words in other text.
 _SHORTEST_SECRET = 12
 
+_SHORTEST_DECLARED = 4
+
+_declared: dict[str, str] = {}
+
+
+def remember(secret: str, name: str) -> None:
+    """Make a secret setting known to every later `Scrubber`."""
+    if len(secret.strip()) >= _SHORTEST_DECLARED:
+        _declared[secret.strip()] = name
+
 
 class Scrubber:
-    """Knows the keys in this process's environment, which notebook kernels inherit."""
+    """Knows secret settings, and the keys in the environment, which notebook kernels inherit."""
 
     def __init__(self) -> None:
         found = {os.environ[name]: name for name in os.environ if SECRET_NAME.search(name)}
+        declared = dict(_declared)
+        found |= declared
         self._secrets = {
             value.strip(): f"[redacted {name}]"
             for value, name in sorted(found.items(), key=lambda entry: -len(entry[0]))
-            if len(value.strip()) >= _SHORTEST_SECRET and value.isascii()
+            if value in declared or (len(value.strip()) >= _SHORTEST_SECRET and value.isascii())
         }
         self._encoded = [msgspec.json.encode(value)[1:-1] for value in self._secrets]
 

@@ -1,15 +1,16 @@
 """Workspaces: the folders that sessions belong to. Each has its own set of active plugins."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wuu_kernel.errors import InvalidRequest, WuuError
+from wuu_kernel.errors import InvalidRequest
 from wuu_kernel.plugins.active import ActivePlugins
-from wuu_kernel.plugins.generation import Candidate, Generation
+from wuu_kernel.plugins.generation import Candidate
 from wuu_kernel.plugins.observers import Observers
+from wuu_kernel.plugins.supervisor import Supervisor
 from wuu_kernel.scope import Scope
 
 
@@ -30,37 +31,21 @@ class Workspace:
     root: str
     plugins: ActivePlugins
     observers: Observers
+    supervisor: Supervisor
 
-    async def activate(self, candidates: Iterable[Candidate]) -> dict[str, WuuError]:
-        """Activate each after the providers of its services. Returns why the others failed."""
-        failures: dict[str, WuuError] = {}
-        prepared: list[Generation] = []
-        try:
-            for candidate in candidates:
-                try:
-                    prepared.append(await self.plugins.prepare(candidate))
-                except WuuError as error:
-                    failures[candidate.id] = error
-            while prepared:
-                ready = (each for each in prepared if not self.plugins.missing_services(each))
-                generation = next(ready, prepared[0])
-                prepared.remove(generation)
-                try:
-                    await self.plugins.admit(generation)
-                    await self.observers.subscribe(generation.plugin, generation)
-                except WuuError as error:
-                    failures[generation.plugin] = error
-        finally:
-            for generation in prepared:
-                await generation.retire(0)
+    async def activate(self, candidate: Candidate) -> None:
+        """Activate or swap a plugin that is no package, and so is not the supervisor's."""
+        generation = await self.plugins.prepare(candidate)
+        await self.plugins.admit(generation)
+        await self.observers.subscribe(generation.plugin, generation)
         self.observers.wake()
-        return failures
 
     async def disable(self, plugin: str) -> None:
         await self.plugins.revoke(plugin)
         await self.observers.subscribe(plugin, None)
 
     async def close(self) -> None:
+        await self.supervisor.close()
         await self.observers.close()
         await self.plugins.close()
 

@@ -7,7 +7,7 @@ import click
 
 from wuu_kernel.errors import WuuError
 
-COMMANDS = ("ask", "sessions")
+COMMANDS = ("ask", "plugin", "sessions")
 """Each is a module here, with a click command of the same name."""
 
 

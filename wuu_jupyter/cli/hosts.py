@@ -18,26 +18,31 @@ def embedded() -> Connection:
     return host
 
 
-def ask_servers(request: Call[R]) -> Iterator[tuple[str, R | WuuError]]:
-    """Make a call on each of this user's running Jupyter servers. Yields its URL and answer."""
-    import asyncio
-
+def server_files() -> Iterator[Path]:
+    """The info files of this user's running Jupyter servers."""
+    import psutil
     from jupyter_core.paths import jupyter_runtime_dir
-    from jupyter_server.serverapp import list_running_servers
+
+    for path in sorted(Path(jupyter_runtime_dir()).glob("jpserver-*.json")):
+        pid = path.stem.removeprefix("jpserver-")
+        if pid.isdigit() and psutil.pid_exists(int(pid)):
+            yield path
+
+
+def ask_server(info_file: Path, request: Call[R]) -> R | WuuError:
+    import asyncio
 
     from wuu_jupyter.client.remote import Remote
 
-    async def ask(info_file: Path) -> R | WuuError:
+    async def ask() -> R:
         remote = Remote(info_file, Router())
+        await remote.open()
         try:
-            await remote.open()
-            try:
-                return await remote.peer.call(request)
-            finally:
-                await remote.close()
-        except WuuError as error:
-            return error
+            return await remote.peer.call(request)
+        finally:
+            await remote.close()
 
-    for server in list_running_servers():
-        info_file = Path(jupyter_runtime_dir(), f"jpserver-{server['pid']}.json")
-        yield server["url"], asyncio.run(ask(info_file))
+    try:
+        return asyncio.run(ask())
+    except WuuError as error:
+        return error

@@ -1,14 +1,13 @@
 """`wuu sessions`."""
 
 import sys
-from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 import click
-import msgspec
 
 from wuu_jupyter.cli.hosts import embedded
+from wuu_jupyter.cli.output import json_option, print_json, print_table
 from wuu_jupyter.client.handles import Caller
 from wuu_jupyter.client.opening import list_sessions
 from wuu_jupyter.client.prompt import printable
@@ -17,11 +16,9 @@ from wuu_kernel.api.sessions import SearchSessions
 from wuu_kernel.errors import NotFound
 from wuu_kernel.records import sessions as records
 
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
 
 @click.group(invoke_without_command=True)
-@_json_option
+@json_option
 @click.option("--archived", is_flag=True, help="List the archived sessions.")
 @click.pass_context
 def sessions(ctx: click.Context, as_json: bool, archived: bool) -> None:
@@ -31,10 +28,10 @@ def sessions(ctx: click.Context, as_json: bool, archived: bool) -> None:
     host = embedded()
     found = list_sessions(host, host.path, archived)
     if as_json:
-        _print_json(found)
+        print_json(found)
     elif found:
         columns = ("Session", "Title", "State", "Updated", "Tokens", "Cost")
-        _print_table(columns, [_row(each) for each in found])
+        print_table(columns, [_row(each) for each in found])
     elif archived:
         click.echo("No session here is archived.")
     else:
@@ -43,16 +40,16 @@ def sessions(ctx: click.Context, as_json: bool, archived: bool) -> None:
 
 @sessions.command()
 @click.argument("words", nargs=-1, required=True)
-@_json_option
+@json_option
 def search(words: tuple[str, ...], as_json: bool) -> None:
     """Find the sessions in which all these words were said."""
     host = embedded()
     hits = host.ask(SearchSessions(" ".join(words), host.path))
     if as_json:
-        _print_json(hits)
+        print_json(hits)
     elif hits:
         rows = [(hit.session.name or hit.session.id, hit.excerpt) for hit in hits]
-        _print_table(("Session", "Match"), rows)
+        print_table(("Session", "Match"), rows)
     else:
         click.echo("No session has all those words.")
 
@@ -128,21 +125,3 @@ def _row(session: records.Session) -> tuple[str, ...]:
         f"{session.usage.total_tokens:,}",
         "" if session.usage.cost is None else f"${session.usage.cost:.2f}",
     )
-
-
-def _print_json(value: object) -> None:
-    click.echo(msgspec.json.format(msgspec.json.encode(value)))
-
-
-def _print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=None, pad_edge=False)
-    for column in columns:
-        justify = "right" if column in ("Tokens", "Cost") else "left"
-        table.add_column(column, justify=justify, no_wrap=column not in ("Title", "Match"))  # type: ignore[arg-type]
-    for row in rows:
-        table.add_row(*(Text(" ".join(printable(cell).split())) for cell in row))
-    Console().print(table)

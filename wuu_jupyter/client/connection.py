@@ -21,6 +21,7 @@ from wuu_kernel.errors import Disconnected, InvalidRequest
 from wuu_kernel.rpc.calls import Call, R
 from wuu_kernel.rpc.peer import Peer
 from wuu_kernel.rpc.router import Router
+from wuu_kernel.runtimes.relay import RelayedPlugins
 
 if TYPE_CHECKING:
     from wuu_jupyter.client.embedded import Embedded
@@ -54,6 +55,7 @@ class Connection:
         self.waits = Waits(self._waits_changed)
         self.handles = Handles(self)
         self.following = Following(self)
+        self.plugins = RelayedPlugins()
         self._process = os.getpid()
         self._users: WeakSet[threading.Thread] = WeakSet()
         self._thread = threading.Thread(target=self.loop.run_forever, name="wuu", daemon=True)
@@ -131,7 +133,7 @@ class Connection:
 
     async def _open(self, kernel: str | None) -> str | None:
         """Returns what to warn of."""
-        router = Router(self.handles, self.following)
+        router = Router(self.handles, self.following, self.plugins)
         problem = None
         if kernel and (info_file := os.environ.get(SERVER_INFO)):
             from wuu_jupyter.client.remote import Remote
@@ -153,6 +155,7 @@ class Connection:
 
     async def _resume(self, peer: Peer) -> None:
         await peer.call(Locate(self.kernel))
+        await self.plugins.resume(peer)
         await self.handles.resume(peer)
         await self.following.resume(peer)
         self._tell_waiting()

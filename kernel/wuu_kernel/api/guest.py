@@ -3,7 +3,7 @@
 from typing import Any
 
 from wuu_kernel.records.models import ModelRequest, ProviderStatus, Reply
-from wuu_kernel.records.plugins import Declaration, TurnRef
+from wuu_kernel.records.plugins import CommandResult, Declaration, Invocation, TurnRef
 from wuu_kernel.records.sessions import Checkpoint, Origin
 from wuu_kernel.records.tools import Review, ToolOutput, Undone
 from wuu_kernel.rpc.calls import Call
@@ -15,6 +15,7 @@ class Initialize(Call[Declaration], frozen=True, kw_only=True):
     method = "guest.initialize"
     plugin: str
     workspace: str
+    home: str = ""
     user_data: str
     workspace_data: str
     options: dict[str, Any] = {}
@@ -32,6 +33,19 @@ class RoleChanged(Call[None], frozen=True):
     method = "guest.role"
     background: bool
     server: bool
+
+
+class OptionsChanged(Call[None], frozen=True):
+    """All the plugin's options, after a change to settings that apply live."""
+
+    method = "guest.options"
+    options: dict[str, Any]
+
+
+class Ping(Call[None], frozen=True):
+    """Any answer, even an error, shows that a process does not hang."""
+
+    method = "guest.ping"
 
 
 class Shutdown(Call[None], frozen=True):
@@ -76,6 +90,21 @@ class Serve(Call[Any], frozen=True):
 
     method = "guest.serve"
     service: str
+    name: str
+    params: dict[str, Any]
+    caller: Origin
+
+
+class RunCommand(Call[CommandResult], frozen=True):
+    method = "guest.run_command"
+    command: str
+    invocation: Invocation
+
+
+class ServeClient(Call[Any], frozen=True):
+    """A client's call to one of the plugin's `requests`. The host has verified `caller`."""
+
+    method = "guest.request"
     name: str
     params: dict[str, Any]
     caller: Origin

@@ -13,7 +13,7 @@ from wuu_kernel.records.base import Record
 from wuu_kernel.records.content import Message, ToolCall
 from wuu_kernel.records.models import ModelRequest
 from wuu_kernel.records.plugins import PromptText, TurnRef
-from wuu_kernel.records.sessions import Input, Lifecycle, Session
+from wuu_kernel.records.sessions import Input, Lifecycle, Session, TurnState
 from wuu_kernel.records.tools import Access, ToolOutput, ToolSchema
 
 P = TypeVar("P")
@@ -150,6 +150,29 @@ class Compaction(Record, frozen=True):
     cut: int
 
 
+class ChildTurn(Record, frozen=True):
+    """A turn of a child session. The child may be private, so nothing that it said is here."""
+
+    session: str
+    parent: str
+    owner: str | None
+    turn: str
+    state: TurnState
+
+
+class PluginChange(Record, frozen=True):
+    plugin: str
+    generation: int
+    change: Literal["activated", "deactivated", "failed"]
+
+
+class Published(Record, frozen=True):
+    """`name` is `plugin/event`. The host supplies the first part, so it cannot be forged."""
+
+    name: str
+    data: Any = None
+
+
 _NOTHING = type(None)
 
 INPUT = Point("agent.input", "decision", Submission, Veto, "closed")
@@ -173,5 +196,13 @@ TURN_LIFECYCLE = Point("agent.turn.lifecycle", "observe", Lifecycle, _NOTHING, "
 
 SESSION_LIFECYCLE = Point("agent.session.lifecycle", "observe", Lifecycle, _NOTHING, "open", 60)
 """A shared session, or one that the plugin owns, was created or deleted."""
+
+CHILD_STARTED = Point("agent.child.started", "observe", ChildTurn, _NOTHING, "open", 60)
+CHILD_ENDED = Point("agent.child.ended", "observe", ChildTurn, _NOTHING, "open", 60)
+PLUGIN_LIFECYCLE = Point("plugin.lifecycle", "observe", PluginChange, _NOTHING, "open")
+EVENT = Point("plugin.event", "observe", Published, _NOTHING, "open", 60)
+
+GUARD_POINTS = (INPUT.name, BEFORE_TOOL.name, APPROVAL.name, AFTER_TOOL.name)
+"""These stay closed while the process of a plugin that hooks them is down."""
 
 LIFECYCLE_POINTS = (TURN_COMPLETED.name, TURN_LIFECYCLE.name, SESSION_LIFECYCLE.name)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from wuu_kernel.records.base import Record
+from wuu_kernel.records.manifest import Name
 from wuu_kernel.records.models import Delta
 from wuu_kernel.records.plugins import Declaration
 from wuu_kernel.rpc.calls import Call
@@ -27,6 +28,22 @@ class Redeclare(Call[None], frozen=True):
     method = "plugin.declare"
     only_for = "plugin"
     declaration: Declaration
+
+
+class Publish(Call[None], frozen=True):
+    """Tell the workspace's plugins and watching clients of `PLUGIN/name`. Nothing is stored."""
+
+    method = "plugin.publish"
+    only_for = "plugin"
+    name: Name
+    data: Any = None
+
+
+class GetOptions(Call[dict[str, Any]], frozen=True):
+    """The caller's options as they are now."""
+
+    method = "settings.get"
+    only_for = "plugin"
 
 
 class Stored(Record, frozen=True):

@@ -1,26 +1,30 @@
 """The `ctx` that a plugin's `setup` receives."""
 
 import asyncio
+import inspect
 import itertools
-import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, TypeVar, Unpack, overload
 
 from wuu_kernel.api.guest import Initialize, RoleChanged
-from wuu_kernel.api.hooks import LIFECYCLE_POINTS, POINTS, Point
-from wuu_kernel.api.plugin import Redeclare
+from wuu_kernel.api.hooks import EVENT, LIFECYCLE_POINTS, POINTS, Point, Published
+from wuu_kernel.api.plugin import Publish, Redeclare
 from wuu_kernel.clock import Clock
 from wuu_kernel.errors import PluginError
 from wuu_kernel.guest.contributions import Contributions
 from wuu_kernel.guest.drivers import Driver
-from wuu_kernel.guest.functions import TypedFunction, run, schema_of
+from wuu_kernel.guest.functions import TypedFunction, run, to_json
+from wuu_kernel.guest.logs import plugin_logger
 from wuu_kernel.guest.providers import Provider
 from wuu_kernel.guest.services import Service, Storage
 from wuu_kernel.guest.tools import Tool, ToolFlags
-from wuu_kernel.records.plugins import HookSpec, MethodSpec, PromptText, ServiceSpec, TurnRef
+from wuu_kernel.guest.views import ViewFunction
+from wuu_kernel.records.manifest import CommandSpec
+from wuu_kernel.records.plugins import HookSpec, PromptText, ServiceSpec, ToolPatch, TurnRef
 from wuu_kernel.records.sessions import Origin
 from wuu_kernel.records.tools import Review, ToolSchema, Undone
+from wuu_kernel.records.views import ViewSpec
 from wuu_kernel.rpc.calls import Call, Link, R
 from wuu_kernel.scope import Effect, Scope
 
@@ -35,15 +39,16 @@ class Context:
     """Everything registered here belongs to this generation, and goes when it goes.
 
     Any function may be sync or async; sync ones run in a thread. Registering also works after
-    `setup`, on the event loop, and applies from the next turn.
+    `setup`, on the event loop, and applies from the next turn. `options` is kept up to date.
     """
 
     def __init__(self, request: Initialize, link: Link, clock: Clock) -> None:
         self.id = request.plugin
         self.workspace = Path(request.workspace)
-        self.options = request.options
+        self.home = Path(request.home)
+        self.options = dict(request.options)
         self.clock = clock
-        self.log = logging.getLogger(f"wuu_plugins.{self.id}")
+        self.log = plugin_logger(self.id)
         self.storage = Storage(link, "workspace")
         self.user_storage = Storage(link, "user")
         self.role = RoleChanged(background=False, server=False)
@@ -53,6 +58,7 @@ class Context:
         self._contributions = Contributions()
         self._started = asyncio.Event()
         self._redeclaring = False
+        self._on_options: list[Callable[[], object]] = []
         self._serial = itertools.count(1)
 
     def data_folder(self, *, user: bool = False) -> Path:
@@ -103,13 +109,23 @@ class Context:
         tool = Tool.of(function, name, review, schema, undo, **flags)
         return self._register("tool", self._contributions.tools, tool.spec.schema.name, tool)
 
+    def patch_tool(self, tool: str, *, replace: str | None = None, append: str = "") -> Effect:
+        """Change the description of another plugin's tool, whenever that tool is there."""
+        patch = ToolPatch(tool, replace, append)
+        return self._register("patch", self._contributions.patches, tool, patch)
+
     def prompt(self, section: str, text: str, *, bullet: bool = False) -> Effect:
         """Add fixed text to a section of the system prompt. For changing text, hook `PROMPT`."""
         entry = PromptText(section, text, bullet)
         return self._register("prompt", self._contributions.prompt, str(next(self._serial)), entry)
 
     def hook(
-        self, point: Point[P, R] | str, *, priority: int = 0, durable: bool = False
+        self,
+        point: Point[P, R] | str,
+        *,
+        priority: int = 0,
+        durable: bool = False,
+        match: str = "*",
     ) -> Callable[[Hook[P, R]], Hook[P, R]]:
         """Run a function at a point. A `durable` one hears each lifecycle event at least once."""
         name = point if isinstance(point, str) else point.name
@@ -119,11 +135,42 @@ class Context:
             raise PluginError(f"Only hooks on {', '.join(LIFECYCLE_POINTS)} can be durable.")
 
         def register(function: Hook[P, R]) -> Hook[P, R]:
-            spec = HookSpec(f"{name}#{next(self._serial)}", name, priority, durable)
+            spec = HookSpec(f"{name}#{next(self._serial)}", name, priority, durable, match)
             self._register("hook", self._contributions.hooks, spec.id, (spec, function))
             return function
 
         return register
+
+    def on(self, pattern: str) -> Callable[[Hook[Published, None]], Hook[Published, None]]:
+        """Hear the events whose names, `plugin/event`, match a glob pattern."""
+        return self.hook(EVENT, match=pattern)
+
+    async def publish(self, name: str, data: Any = None) -> None:
+        """Tell other plugins and watching clients of the event `ID/name`."""
+        await self._link.call(Publish(name, to_json(data)))
+
+    def command(self, function: F, /) -> F:
+        """Offer a command to people. The function takes an `Invocation`, and may return text or a
+        `CommandResult`. The first line of its docstring is its title."""
+        title, _, description = (inspect.getdoc(function) or function.__name__).partition("\n")
+        spec = CommandSpec(function.__name__, title.rstrip("."), description.strip())
+        self._register("command", self._contributions.commands, spec.id, (spec, function))
+        return function
+
+    def on_request(self, function: F, /) -> F:
+        """Let clients, such as the plugin's own UI, call a typed function. Plugins cannot."""
+        method = TypedFunction(function, injected=Origin)
+        self._register("request", self._contributions.requests, method.name, method)
+        return function
+
+    def on_options(self, listener: Callable[[], object]) -> Effect:
+        """Run a function after a live setting has changed `options`."""
+        self._on_options.append(listener)
+        return self._scope.add("options listener", lambda: self._on_options.remove(listener))
+
+    def add_view(self, spec: ViewSpec, function: ViewFunction) -> Effect:
+        """Offer a View. `wuu_widgets.ui` has the easy way to write one."""
+        return self._register("view", self._contributions.views, spec.id, (spec, function))
 
     def provider(self, name: str, provider: Provider) -> Effect:
         """Serve the models called `name:...`."""
@@ -136,12 +183,7 @@ class Context:
     def provide(self, name: str, version: int, *methods: Callable[..., Any]) -> Effect:
         """Offer typed functions as a service. A parameter of type `Origin` gets the caller."""
         typed = {method.__name__: TypedFunction(method, injected=Origin) for method in methods}
-        specs = tuple(
-            MethodSpec(
-                method.name, method.description, method.parameters, schema_of(method.returns)
-            )
-            for method in typed.values()
-        )
+        specs = tuple(method.spec() for method in typed.values())
         service = (ServiceSpec(name, version, specs), typed)
         return self._register("service", self._contributions.services, name, service)
 
@@ -167,13 +209,15 @@ class Context:
             await self._started.wait()
             try:
                 await work()
-            except SystemExit as error:
-                raise PluginError(f"A background task called sys.exit({error.code!r}).") from error
+            except (Exception, SystemExit):
+                self.log.exception("A background task failed")
 
         return self._scope.spawn(getattr(work, "__name__", "task"), when_started())
 
     def every(self, seconds: float, action: Callable[[], object]) -> asyncio.Task[None]:
         """Run a function again and again, but only on the host that holds the background role."""
+        if not seconds > 0:
+            raise PluginError(f"A timer needs a period above 0 s, not {seconds!r}.")
 
         async def timer() -> None:
             while True:
@@ -181,7 +225,7 @@ class Context:
                 try:
                     if self.role.background:
                         await run(action)
-                except Exception:
+                except (Exception, SystemExit):
                     self.log.exception("A timer failed")
 
         return self.spawn(timer)

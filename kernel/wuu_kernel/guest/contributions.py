@@ -8,7 +8,10 @@ from wuu_kernel.guest.drivers import Driver
 from wuu_kernel.guest.functions import TypedFunction
 from wuu_kernel.guest.providers import Provider
 from wuu_kernel.guest.tools import Tool
-from wuu_kernel.records.plugins import Declaration, HookSpec, PromptText, ServiceSpec
+from wuu_kernel.guest.views import ViewFunction
+from wuu_kernel.records.manifest import CommandSpec
+from wuu_kernel.records.plugins import Declaration, HookSpec, PromptText, ServiceSpec, ToolPatch
+from wuu_kernel.records.views import ViewSpec
 
 
 @dataclass
@@ -20,6 +23,10 @@ class Contributions:
     drivers: dict[str, Driver] = field(default_factory=dict)
     services: dict[str, tuple[ServiceSpec, dict[str, TypedFunction]]] = field(default_factory=dict)
     requires: dict[str, int] = field(default_factory=dict)
+    patches: dict[str, ToolPatch] = field(default_factory=dict)
+    commands: dict[str, tuple[CommandSpec, Callable[..., Any]]] = field(default_factory=dict)
+    requests: dict[str, TypedFunction] = field(default_factory=dict)
+    views: dict[str, tuple[ViewSpec, ViewFunction]] = field(default_factory=dict)
 
     def declare(self) -> Declaration:
         return Declaration(
@@ -30,4 +37,8 @@ class Contributions:
             drivers=tuple(driver.descriptor for driver in self.drivers.values()),
             services=tuple(spec for spec, _ in self.services.values()),
             requires=dict(self.requires),
+            views=tuple(spec for spec, _ in self.views.values()),
+            patches=tuple(self.patches.values()),
+            commands=tuple(spec for spec, _ in self.commands.values()),
+            requests=tuple(method.spec() for method in self.requests.values()),
         )

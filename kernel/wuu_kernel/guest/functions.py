@@ -9,6 +9,7 @@ import docstring_parser
 import msgspec
 
 from wuu_kernel.errors import InvalidRequest, PluginError
+from wuu_kernel.records.plugins import MethodSpec
 
 
 class TypedFunction:
@@ -37,6 +38,13 @@ class TypedFunction:
                 f"The parameters of {self.name}() cannot be given as JSON: {error}"
             ) from None
         self.returns = hints.get("return", Any)
+
+    def spec(self) -> MethodSpec:
+        try:
+            result = schema_of(self.returns)
+        except TypeError as error:
+            raise PluginError(f"The result of {self.name}() cannot be JSON: {error}") from None
+        return MethodSpec(self.name, self.description, self.parameters, result)
 
     def bind(self, arguments: Mapping[str, Any], injected: object = None) -> dict[str, Any]:
         """Check JSON arguments, and return the keyword arguments that they stand for."""

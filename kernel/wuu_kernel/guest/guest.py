@@ -2,7 +2,10 @@
 
 import asyncio
 import inspect
+import traceback
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from wuu_kernel.api import guest as api
@@ -15,11 +18,13 @@ from wuu_kernel.guest.drivers import Driver, Run
 from wuu_kernel.guest.functions import run, to_json
 from wuu_kernel.guest.services import convert
 from wuu_kernel.guest.tools import Execution, failure_of, output_of
+from wuu_kernel.guest.views import GuestViews
 from wuu_kernel.records.models import ProviderStatus, Reply
-from wuu_kernel.records.plugins import Declaration
+from wuu_kernel.records.plugins import CommandResult, Declaration
 from wuu_kernel.records.tools import Review, ToolOutput, Undone
 from wuu_kernel.rpc.calls import Call, Link, R
 from wuu_kernel.rpc.router import Router, serves
+from wuu_kernel.scrubbing import Scrubber
 
 T = TypeVar("T")
 
@@ -35,7 +40,7 @@ class Guest:
         self._setup = setup
         self._host = host
         self._clock = clock
-        self._router = Router(self)
+        self._router = Router(self, GuestViews(lambda: self._ctx))
         self._runs: dict[str, tuple[Driver, Run]] = {}
         self.declared = self._router.declared
         self.notify = self._router.notify
@@ -47,9 +52,14 @@ class Guest:
             raise
         except (Exception, SystemExit) as error:
             self._ctx.log.exception("%s failed", request.method)
+            problem = f"{type(error).__name__}: {error}{_place(error)}"
             raise PluginError(
-                f'Plugin "{self._ctx.id}" failed with {type(error).__name__}: {error}'
+                Scrubber().text(f'Plugin "{self._ctx.id}" failed with {problem}')
             ) from error
+
+    async def close(self) -> None:
+        if hasattr(self, "_ctx"):
+            await self._ctx._scope.close()
 
     @serves
     async def initialize(self, request: api.Initialize) -> Declaration:
@@ -67,9 +77,18 @@ class Guest:
         self._ctx.role = request
 
     @serves
+    def change_options(self, request: api.OptionsChanged) -> None:
+        self._ctx.options.update(request.options)
+        for listener in self._ctx._on_options:
+            self._ctx.spawn(partial(run, listener))
+
+    @serves
+    def ping(self, request: api.Ping) -> None:
+        pass
+
+    @serves
     async def shut_down(self, request: api.Shutdown) -> None:
-        if hasattr(self, "_ctx"):
-            await self._ctx._scope.close()
+        await self.close()
 
     @serves
     async def review_tool(self, request: api.ReviewTool) -> Review:
@@ -112,6 +131,17 @@ class Guest:
             raise InvalidRequest(f"The service {request.service} has no method {request.name!r}.")
         method = methods[request.name]
         return to_json(await run(method.function, **method.bind(request.params, request.caller)))
+
+    @serves
+    async def serve_client(self, request: api.ServeClient) -> Any:
+        method = self._find("request", self._ctx._contributions.requests, request.name)
+        return to_json(await run(method.function, **method.bind(request.params, request.caller)))
+
+    @serves
+    async def run_command(self, request: api.RunCommand) -> CommandResult:
+        _, function = self._find("command", self._ctx._contributions.commands, request.command)
+        result = await run(function, request.invocation)
+        return result if isinstance(result, CommandResult) else CommandResult(str(result or ""))
 
     @serves
     async def complete(self, request: api.Complete) -> Reply:
@@ -157,3 +187,11 @@ class Guest:
         if name not in table:
             raise ServiceUnavailable(f'Plugin "{self._ctx.id}" has withdrawn the {kind} "{name}".')
         return table[name]
+
+
+def _place(error: BaseException) -> str:
+    """The last line outside the plugin kernel that the error passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = (str(Path(__file__).parents[1]), str(Path(traceback.__file__).parent / "asyncio"))
+    frame = next((each for each in reversed(frames) if not each.filename.startswith(ours)), None)
+    return f" ({Path(frame.filename).name}, line {frame.lineno})" if frame else ""

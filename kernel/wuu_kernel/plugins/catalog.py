@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from wuu_kernel import limits
 from wuu_kernel.api.hooks import POINTS
 from wuu_kernel.errors import PluginError
 from wuu_kernel.guest.tools import check_tool_name
 from wuu_kernel.plugins.generation import Generation
-from wuu_kernel.records.plugins import DriverDescriptor, HookSpec, ServiceSpec
+from wuu_kernel.records.manifest import CommandSpec
+from wuu_kernel.records.plugins import DriverDescriptor, HookSpec, ServiceSpec, ToolPatch
 from wuu_kernel.records.tools import ToolSpec
 
 T = TypeVar("T")
@@ -25,11 +28,22 @@ class Catalog:
         self.providers: dict[str, tuple[Generation, str]] = {}
         self.drivers: dict[str, tuple[Generation, DriverDescriptor]] = {}
         self.services: dict[str, tuple[Generation, ServiceSpec]] = {}
+        self.commands: dict[str, tuple[Generation, CommandSpec]] = {}
         self.hooks: dict[str, list[tuple[Generation, HookSpec]]] = {}
         for generation in self.generations:
             self._index(generation)
+        for generation in self.generations:
+            for patch in generation.declaration.patches:
+                self._patch(patch)
         for hooks in self.hooks.values():
             hooks.sort(key=lambda entry: (entry[1].priority, entry[0].plugin))
+
+    def _patch(self, patch: ToolPatch) -> None:
+        if patch.tool in self.tools:
+            owner, spec = self.tools[patch.tool]
+            start = spec.schema.description if patch.replace is None else patch.replace
+            schema = replace(spec.schema, description=f"{start}\n\n{patch.append}".strip())
+            self.tools[patch.tool] = owner, replace(spec, schema=schema)
 
     def _index(self, generation: Generation) -> None:
         declared = generation.declaration
@@ -44,6 +58,9 @@ class Catalog:
             _put("driver", self.drivers, driver.id, generation, driver)
         for service in declared.services:
             _put("service", self.services, service.name, generation, service)
+        for command in declared.commands:
+            name = f"{generation.plugin}/{command.id}"
+            _put("command", self.commands, name, generation, command)
         for hook in declared.hooks:
             if hook.point not in POINTS:
                 raise PluginError(f"{what} hooks {hook.point!r}, which is no hook point.")

@@ -1,13 +1,12 @@
 """Runs the hooks at a point, under that point's time-out and failure policy."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
 from wuu_kernel.api.guest import RunHook
-from wuu_kernel.api.hooks import P, Point, R
+from wuu_kernel.api.hooks import P, Point, PromptAddition, R
 from wuu_kernel.errors import (
     BudgetExhausted,
     LeaseLost,
@@ -18,10 +17,9 @@ from wuu_kernel.errors import (
 )
 from wuu_kernel.guest.services import convert
 from wuu_kernel.plugins.catalog import Catalog
+from wuu_kernel.plugins.declarations import check_section
 from wuu_kernel.plugins.generation import Generation
 from wuu_kernel.records.plugins import HookSpec
-
-log = logging.getLogger(__name__)
 
 
 async def run_hook(generation: Generation, hook: HookSpec, point: Point[P, R], payload: P) -> Any:
@@ -32,7 +30,10 @@ async def run_hook(generation: Generation, hook: HookSpec, point: Point[P, R], p
         raise PluginError(f"It took more than {point.timeout:g} s.") from None
     if result is None or point.kind == "observe":
         return None
-    return convert(result, point.result, "Its answer")
+    answer = convert(result, point.result, "Its answer")
+    for text in answer.texts if isinstance(answer, PromptAddition) else ():
+        check_section("It", text.section)
+    return answer
 
 
 async def answers(
@@ -44,37 +45,27 @@ async def answers(
 
     `payload` is built anew for each hook, so it can show what the earlier ones changed.
     """
-    for generation, hook in catalog().hooks.get(point.name, ()):
-        for current, spec in _successors(catalog, generation, hook):
-            try:
-                with payload(current) as given:
-                    result = await run_hook(current, spec, point, given)
-            except (BudgetExhausted, LeaseLost, StoreError):
-                raise
-            except WuuError as error:
-                if isinstance(error, StaleGeneration) and current not in catalog().generations:
-                    continue
-                problem = f'The {point.name} hook of plugin "{current.plugin}" failed. {error}'
-                if point.fails == "closed":
-                    raise PluginError(problem) from None
-                log.warning("%s", problem)
+    waiting = list(catalog().hooks.get(point.name, ()))
+    while waiting:
+        generation, hook = waiting.pop(0)
+        try:
+            with payload(generation) as given:
+                result = await run_hook(generation, hook, point, given)
+        except (BudgetExhausted, LeaseLost, StoreError):
+            raise
+        except WuuError as error:
+            if isinstance(error, StaleGeneration) and generation not in catalog().generations:
+                # Its successor's hooks stand in, or a guard could be slipped past in an upgrade.
+                now = catalog().hooks.get(point.name, ())
+                newer = [entry for entry in now if entry[0].displaces(generation)]
+                waiting = newer + [entry for entry in waiting if entry[0] is not generation]
                 continue
-            if result is not None:
-                yield current, result
-                if point.kind == "decision":
-                    return
-
-
-def _successors(catalog: Callable[[], Catalog], generation: Generation, hook: HookSpec) -> Any:
-    """The hook, and if its plugin has been swapped meanwhile, the new generation's hooks there.
-
-    Without this, a guard could be slipped past while its plugin is upgraded.
-    """
-    yield generation, hook
-    while generation not in catalog().generations:
-        hooks = catalog().hooks.get(hook.point, ())
-        newer = [entry for entry in hooks if entry[0].plugin == generation.plugin]
-        if not newer:
-            return
-        yield from newer
-        generation = newer[0][0]
+            problem = f'The {point.name} hook of plugin "{generation.plugin}" failed. {error}'
+            generation.complain(problem)
+            if point.fails == "closed":
+                raise PluginError(problem) from None
+            continue
+        if result is not None:
+            yield generation, result
+            if point.kind == "decision":
+                return

@@ -1,10 +1,23 @@
 """What a plugin tells the host about itself, and what the host tells a plugin about its work."""
 
-from typing import Any
+from typing import Any, Literal
 
 from wuu_kernel.records.base import Record, Sparse
+from wuu_kernel.records.manifest import CommandSpec
 from wuu_kernel.records.sessions import Binding, Origin, Session
 from wuu_kernel.records.tools import ToolSpec
+from wuu_kernel.records.views import ViewSpec
+
+Trust = Literal["bundled", "full", "limited"]
+"""With `limited` trust, even the tools that a plugin calls read-only ask first."""
+
+PackageKind = Literal["bundled", "installed", "workspace", "pip", "cell"]
+
+PluginState = Literal[
+    "active", "starting", "disabled", "untrusted", "inactive", "invalid", "failed"
+]
+"""An `inactive` plugin waits for another one, or was replaced by it. An `invalid` one cannot be
+started as it is. A `failed` one was tried."""
 
 
 class PromptText(Sparse, frozen=True):
@@ -16,12 +29,39 @@ class PromptText(Sparse, frozen=True):
 
 
 class HookSpec(Sparse, frozen=True):
-    """Lower priorities run first. A durable hook hears each event at least once."""
+    """Lower priorities run first. A durable hook hears each event at least once.
+
+    `match` is a glob pattern for the names of the published events that the hook wants.
+    """
 
     id: str
     point: str
     priority: int = 0
     durable: bool = False
+    match: str = "*"
+
+
+class ToolPatch(Sparse, frozen=True):
+    """A change to the description of any plugin's tool, for as long as that tool is there."""
+
+    tool: str
+    replace: str | None = None
+    append: str = ""
+
+
+class Invocation(Record, frozen=True):
+    """Who ran a command, with what `text` after its name, and in which session."""
+
+    text: str
+    caller: Origin
+    session: Session | None = None
+
+
+class CommandResult(Sparse, frozen=True):
+    """`text` is shown to the person. A `prompt` is for their client to send in their name."""
+
+    text: str = ""
+    prompt: str | None = None
 
 
 class DriverDescriptor(Record, frozen=True):
@@ -50,7 +90,10 @@ class ServiceSpec(Sparse, frozen=True):
 
 
 class Declaration(Sparse, frozen=True):
-    """All that one generation contributes. `requires` maps service names to major versions."""
+    """All that one generation contributes. `requires` maps service names to major versions.
+
+    `requests` are the methods that only clients call, such as the plugin's own UI.
+    """
 
     tools: tuple[ToolSpec, ...] = ()
     prompt: tuple[PromptText, ...] = ()
@@ -59,6 +102,10 @@ class Declaration(Sparse, frozen=True):
     drivers: tuple[DriverDescriptor, ...] = ()
     services: tuple[ServiceSpec, ...] = ()
     requires: dict[str, int] = {}
+    patches: tuple[ToolPatch, ...] = ()
+    commands: tuple[CommandSpec, ...] = ()
+    requests: tuple[MethodSpec, ...] = ()
+    views: tuple[ViewSpec, ...] = ()
 
 
 class TurnRef(Record, frozen=True):

@@ -11,9 +11,12 @@ from wuu_kernel.api.plugin import Stored, Update
 from wuu_kernel.errors import ProviderError, ToolError, WuuError
 from wuu_kernel.guest.context import Context
 from wuu_kernel.guest.drivers import Driver, Run
+from wuu_kernel.guest.functions import run as run_function
+from wuu_kernel.guest.pictures import picture_of
 from wuu_kernel.guest.providers import Emit, Provider
 from wuu_kernel.guest.services import Service, Storage
 from wuu_kernel.guest.tools import Execution
+from wuu_kernel.guest.views import Mount
 from wuu_kernel.records import events
 from wuu_kernel.records.content import (
     AssistantMessage,
@@ -31,7 +34,13 @@ from wuu_kernel.records.content import (
     text_of,
 )
 from wuu_kernel.records.models import Delta, ModelRequest, ProviderStatus, Reply, Stop, Usage
-from wuu_kernel.records.plugins import DriverDescriptor, PromptText, TurnRef
+from wuu_kernel.records.plugins import (
+    CommandResult,
+    DriverDescriptor,
+    Invocation,
+    PromptText,
+    TurnRef,
+)
 from wuu_kernel.records.sessions import (
     Attachment,
     Binding,
@@ -43,13 +52,19 @@ from wuu_kernel.records.sessions import (
     Turn,
 )
 from wuu_kernel.records.tools import Preview, Review, ToolOutput, ToolPolicy, ToolSchema, Undone
+from wuu_kernel.records.views import Area, ViewSpec
+from wuu_kernel.runtimes.trees import ProcessTree
 from wuu_kernel.scope import Effect
+from wuu_kernel.scrubbing import SECRET_NAME
 
 __all__ = [
+    "SECRET_NAME",
+    "Area",
     "AssistantMessage",
     "Attachment",
     "Binding",
     "Checkpoint",
+    "CommandResult",
     "Content",
     "Context",
     "Delta",
@@ -59,12 +74,15 @@ __all__ = [
     "Emit",
     "Execution",
     "Image",
+    "Invocation",
     "Lifecycle",
     "Message",
     "ModelRequest",
+    "Mount",
     "Origin",
     "Presentation",
     "Preview",
+    "ProcessTree",
     "PromptText",
     "Provider",
     "ProviderError",
@@ -93,6 +111,7 @@ __all__ = [
     "Update",
     "Usage",
     "UserMessage",
+    "ViewSpec",
     "WuuError",
     "calls_of",
     "catalog",
@@ -100,6 +119,8 @@ __all__ = [
     "errors",
     "events",
     "hooks",
+    "picture_of",
+    "run_function",
     "sessions",
     "text_of",
     "turns",

@@ -19,7 +19,8 @@ def check_required(caller: Caller, service: str) -> int | None:
     generation = caller.generation
     if generation is None:
         return None
-    if generation.state == "closed" or (generation.state == "closing" and service != "storage"):
+    saves_on_exit = generation.state == "closing" and service == "storage"
+    if generation.state in ("down", "closing", "closed") and not saves_on_exit:
         raise generation.stale()
     if service in _IMPLICIT:
         return VERSION

@@ -29,4 +29,6 @@ class StorageService(HostService):
 
 
 def _place(scope: api.Scope, caller: Caller) -> tuple[str, str]:
-    return caller.origin.name, (caller.workspace or "") if scope == "workspace" else ""
+    assert caller.generation
+    workspace = caller.workspace if scope == "workspace" else None
+    return caller.generation.candidate.space, workspace or ""

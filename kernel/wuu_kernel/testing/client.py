@@ -4,15 +4,17 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
-from wuu_kernel.api import client, sessions
+from wuu_kernel.api import client, management, sessions
 from wuu_kernel.guest.functions import run
+from wuu_kernel.guest.guest import Setup
 from wuu_kernel.guest.tools import Execution, Tool, output_of
 from wuu_kernel.host import Host
 from wuu_kernel.records.events import Event
-from wuu_kernel.records.sessions import Session
+from wuu_kernel.records.sessions import Binding, Session
 from wuu_kernel.records.tools import ToolOutput
 from wuu_kernel.rpc.peer import Peer
 from wuu_kernel.rpc.router import Router, serves
+from wuu_kernel.runtimes.relay import RelayedPlugins
 
 
 class TestClient:
@@ -26,7 +28,8 @@ class TestClient:
         self.sessions: list[Session] = []
         self._tools: dict[str, Tool] = {}
         self._changed = asyncio.Event()
-        self._peer = Peer(Router(self), lambda data: self._connection.receive(data))
+        self._plugins = RelayedPlugins()
+        self._peer = Peer(Router(self, self._plugins), lambda data: self._connection.receive(data))
         self._connection = host.connect(self._peer.receive, user=user, read_only=read_only)
         self._connection.on_close.append(self._peer.close)
         self.call = self._peer.call
@@ -38,6 +41,10 @@ class TestClient:
         self._tools |= {tool.spec.schema.name: tool for tool in lent}
         specs = tuple(tool.spec for tool in lent)
         return await self.call(sessions.Attach(session.id, specs, **options))
+
+    async def define(self, id: str, setup: Setup, binding: Binding) -> None:
+        """Run a plugin on this side of the connection, as a notebook cell does."""
+        await self._plugins.define(self._peer, id, setup, binding, "")
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Wait until a notification has made the condition true."""
@@ -69,6 +76,14 @@ class TestClient:
 
     @serves
     def take_denial(self, request: client.DeniedUnattended) -> None:
+        self._hear(request)
+
+    @serves
+    def take_change(self, request: management.PluginsChanged) -> None:
+        self._hear(request)
+
+    @serves
+    def take_published(self, request: management.EventPublished) -> None:
         self._hear(request)
 
     @serves

@@ -1,24 +1,28 @@
 """A real host on a real store in a folder of the test's, with a client connected to it."""
 
 import importlib.util
-import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
-from wuu_kernel.api import sessions, turns
+from wuu_kernel.api import management, sessions, turns
 from wuu_kernel.clock import Clock
 from wuu_kernel.guest.context import Context
 from wuu_kernel.guest.guest import Setup
 from wuu_kernel.guest.providers import Provider
 from wuu_kernel.host import Host, HostConfig
-from wuu_kernel.plugins.generation import Candidate, InlineRuntime, Trust
-from wuu_kernel.records.events import Event
+from wuu_kernel.jsonfiles import editing
+from wuu_kernel.plugins.generation import Candidate
+from wuu_kernel.records.content import ToolResult
+from wuu_kernel.records.events import Event, ToolFinished
+from wuu_kernel.records.plugins import Trust
 from wuu_kernel.records.sessions import Session, Turn
 from wuu_kernel.records.tools import Approval
 from wuu_kernel.rpc.calls import Call, R
+from wuu_kernel.runtimes.inline import InlineRuntime
+from wuu_kernel.settings import SETTINGS_FILE
 from wuu_kernel.testing.client import TestClient
-from wuu_kernel.testing.model import ScriptedModel
+from wuu_kernel.testing.model import ScriptedModel, call
 from wuu_kernel.workspaces import Workspace
 
 Body = TypeVar("Body")
@@ -49,10 +53,14 @@ class TestHost:
         self.root = folder / "workspace"
         self.home.mkdir(parents=True, exist_ok=True)
         (self.root / ".wuu").mkdir(parents=True, exist_ok=True)
-        (self.home / "settings.json").write_text(json.dumps({"model": MODEL, **(settings or {})}))
+        if settings is not None or not (self.home / SETTINGS_FILE).exists():
+            with editing(self.home / SETTINGS_FILE, dict) as written:
+                written.clear()
+                written |= {"model": MODEL, **(settings or {})}
         bundled = importlib.util.find_spec("wuu_plugins")
         defaults: dict[str, Any] = {
             "server": True,
+            "safe_mode": False,
             "sweep_seconds": 0.02,
             "bundled": Path(bundled.origin).parent if bundled and bundled.origin else None,
         }
@@ -85,9 +93,44 @@ class TestHost:
 
     async def activate(self, id: str, setup: Setup, trust: Trust = "full") -> None:
         """Add a plugin, or swap it for a new generation. Raises what went wrong."""
-        candidate = Candidate(id, InlineRuntime(setup, self.host.clock), trust)
-        for error in (await self.workspace.activate([candidate])).values():
-            raise error
+        await self.workspace.activate(Candidate(id, InlineRuntime(setup, self.host.clock), trust))
+
+    async def install(
+        self, source: Path | str, trust: Literal["full", "limited"] = "full"
+    ) -> management.PluginInfo:
+        """Install or update a package as the user would. It runs where its manifest says."""
+        offer = await self.call(management.PreviewSource(str(source)))
+        return await self.call(management.InstallPlugin(offer.source, offer.hash, trust))
+
+    async def plugin(self, id: str) -> management.PluginInfo:
+        return (await self.call(management.InspectPlugin(id))).info
+
+    async def until_plugin(
+        self, id: str, condition: Callable[[management.PluginInfo], object]
+    ) -> management.PluginInfo:
+        """Wait until a plugin is listed and meets a condition."""
+        watcher = self.connect()
+        try:
+            await watcher.call(management.WatchPlugins())
+            while True:
+                seen = len(watcher.heard)
+                for info in (await watcher.call(management.ListPlugins())).plugins:
+                    if info.id == id and condition(info):
+                        return info
+                await watcher.until(lambda: len(watcher.heard) > seen)  # noqa: B023
+        finally:
+            watcher.close()
+
+    async def use(
+        self, tool: str, arguments: Mapping[str, Any] | None = None, **options: Any
+    ) -> ToolResult:
+        """Have the scripted model call one tool in a new session that asks for no approval."""
+        assert isinstance(self.model, ScriptedModel)
+        session = await self.create(mode="all", **options)
+        self.model.add(call(tool, **(arguments or {})), "Done.")
+        turn = await self.ask(session, f"Use {tool}.")
+        assert turn.state == "completed", turn.error
+        return (await self.logged(session, ToolFinished))[0].result
 
     async def disable(self, id: str) -> None:
         await self.workspace.disable(id)

@@ -1,0 +1,1 @@
+"""Plugins at rest: manifests, contents, sources, snapshots and trust. Nothing here runs them."""
