@@ -34,7 +34,8 @@ def bubblewrap(ctx: Context, folder: Path) -> list[str]:
     program = shutil.which("bwrap")
     if program is None:
         raise ToolError("The sandbox needs bwrap. Install the system package bubblewrap.")
-    argv: list[object] = [program, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
+    argv: list[object] = [program, "--unshare-all", "--die-with-parent", "--new-session"]
+    argv += ["--cap-drop", "ALL"]
     if ctx.options.get("network") is True:
         argv += ["--share-net"]
     argv += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--setenv", "HOME", "/tmp"]

@@ -5,14 +5,14 @@ import os
 import re
 from dataclasses import dataclass
 
-from wuu_kernel.sdk import Context, Delta, Update
+from wuu_kernel.sdk import SECRET_NAME, Context, Delta, Update
 
 from .child import Child
 
 PROGRESS_SECONDS = 0.05
 
 _WITHHELD = re.compile(
-    r"API_?KEY|ACCESS_KEY|PRIVATE_KEY|(^|_)(TOKEN|SECRET|PASSWORD|PASSWD)(_|$)|_KEY$"
+    rf"{SECRET_NAME.pattern}|_KEY$|(^|_)(TOKEN|SECRET)(_|$)|PASSWORD|PASSWD"
     r"|^(ANTHROPIC|OPENAI|WUU_SERVER)_",
     re.IGNORECASE,
 )

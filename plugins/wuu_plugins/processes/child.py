@@ -4,24 +4,18 @@ Threads do the waiting, because the event loop that Jupyter uses on Windows cann
 """
 
 import asyncio
-import os
-import signal
 import subprocess
-import sys
 import threading
 import time
-from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
-from wuu_kernel.sdk import ToolError
+from wuu_kernel.sdk import ProcessTree, ToolError
 
 from .output import Output
 
-GRACE_SECONDS = 0.5
+_GRACE_SECONDS = 0.5
 _POLL_SECONDS = 0.05
-
-Process = subprocess.Popen[bytes]
 
 
 class Child:
@@ -51,7 +45,7 @@ class Child:
     def _run(
         self, argv: list[str], folder: str, env: dict[str, str], deadline: float
     ) -> int | None:
-        process = subprocess.Popen(
+        tree = ProcessTree(
             argv,
             cwd=folder,
             env=env,
@@ -59,71 +53,36 @@ class Child:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            start_new_session=True,
         )
+        process = tree.process
         reader = threading.Thread(target=self.output.drain, args=(process.stdout,), daemon=True)
-        with _owned(process):
+        try:
             reader.start()
             while not self._stopping.is_set() and time.monotonic() < deadline:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_POLL_SECONDS)
                     break
             status = process.returncode
+            if status is None:
+                _ask_to_end(process.pid)
+        finally:
+            tree.kill()
         # A daemon that has left the group may hold the pipe open for ever.
-        reader.join(GRACE_SECONDS)
+        reader.join(_GRACE_SECONDS)
         return status
 
 
-@contextmanager
-def _owned(process: Process) -> Iterator[None]:
-    """End the process's group on leaving, or when the host is killed."""
-    if sys.platform == "win32":
-        try:
-            yield
-        finally:
-            _end(process)
-        return
-    watchdog = None
-    try:
-        # Its input ends only when this process does.
-        watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", f"read _; kill -s KILL -- -{process.pid}"],
-            env={},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        yield
-    finally:
-        _end(process)
-        if watchdog:
-            with watchdog:
-                watchdog.kill()
+def _ask_to_end(pid: int) -> None:
+    """Give programs such as git a moment to remove their lock files."""
+    import psutil
 
-
-def _end(process: Process) -> None:
-    """Ask first, so that programs such as git can remove their lock files."""
-    descendants = []
-    if process.poll() is None:
-        import psutil
-
-        # Some have a group of their own, as under `timeout`. On Windows there are no groups.
+    family = []
+    with suppress(psutil.Error):
+        family = [root := psutil.Process(pid), *root.children(recursive=True)]
+    for member in family:
         with suppress(psutil.Error):
-            descendants = psutil.Process(process.pid).children(recursive=True)
-        _signal_group(process, force=False)
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(GRACE_SECONDS)
-    _signal_group(process, force=True)
-    for descendant in descendants:
+            member.terminate()
+    # Once their parent has gone, these could not be found again.
+    for member in psutil.wait_procs(family, _GRACE_SECONDS)[1]:
         with suppress(psutil.Error):
-            descendant.kill()
-    process.wait()
-
-
-def _signal_group(process: Process, force: bool) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL if force else signal.SIGTERM)
+            member.kill()

@@ -1,6 +1,5 @@
 import asyncio
 import os
-import runpy
 import shutil
 import subprocess
 import sys
@@ -11,14 +10,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from wuu_kernel.api import client, sessions, turns
+from wuu_kernel.api import client, management, sessions, turns
 from wuu_kernel.testing import TestHost
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The commands are for bash")
 
-SANDBOX = Path(__file__).parents[3] / "plugins" / "examples" / "sandbox" / "__init__.py"
+SANDBOX = Path(__file__).parents[3] / "plugins" / "examples" / "sandbox"
 
-# One child ignores the polite signal, and the other leaves the process group.
+# One child ignores SIGTERM, and the other leaves the process group.
 FAMILY = "(trap '' TERM; exec sleep 600) & a=$!; set -m; sleep 600 & echo $$ $a $! ready; wait"
 
 
@@ -81,6 +80,12 @@ async def test_a_time_out_ends_every_process(agent):
     text = await agent.fails("run_shell", command=FAMILY, timeout=1)
     assert "Timed out after 1 s" in text
     await assert_gone(text)
+
+
+async def test_a_command_that_times_out_can_clean_up(agent):
+    command = "trap 'mv lock released' TERM; touch lock; sleep 600 & wait"
+    await agent.fails("run_shell", command=command, timeout=1)
+    assert (agent.root / "released").exists()
 
 
 async def test_output_streams_and_stop_ends_every_process(agent):
@@ -148,10 +153,10 @@ def can_sandbox():
 
 @pytest.mark.skipif(not can_sandbox(), reason="bwrap is missing, or namespaces are refused")
 async def test_the_example_sandbox_replaces_the_shell(tmp_path, agent_on):
-    plugins = {"sandbox": runpy.run_path(str(SANDBOX))["setup"]}
-    settings = {"plugins": {"local_shell": {"enabled": False}}}
     (tmp_path / "outside.txt").write_text("private")
-    async with TestHost(tmp_path, plugins=plugins, settings=settings) as host:
+    async with TestHost(tmp_path) as host:
+        preview = await host.call(management.PreviewSource(str(SANDBOX)))
+        await host.call(management.InstallPlugin(str(SANDBOX), preview.hash, "full"))
         agent = await agent_on(host)
         await agent.ok("run_shell", command=f"{sys.executable} -c 'print(6 * 7)' > made.txt")
         assert (host.root / "made.txt").read_text() == "42\n"
