@@ -11,11 +11,22 @@ export interface Span {
   kind?: string;
 }
 
+export interface ViewRequest {
+  /** The root of the plugin's workspace. */
+  root: string;
+  plugin: string;
+  view: string;
+  context?: unknown;
+}
+
 export interface Platform {
   connection: Connection;
   highlight?: (code: string, language: string) => Promise<Span[]>;
   /** Replaces the delimited TeX in an attached element with typeset math. */
   typeset?: (element: HTMLElement) => void;
+  /** `path` is relative to the server's root. */
+  showFile?: (path: string, how: "open" | "reveal") => unknown;
+  openView?: (request: ViewRequest) => Promise<void>;
   showSession?: (session: string) => void;
 }
 

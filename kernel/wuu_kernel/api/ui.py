@@ -44,6 +44,7 @@ class WorkspaceUi(Record, frozen=True):
     """`problem` says why the user's `appearance` could not be read."""
 
     root: str
+    server_root: str
     plugins: tuple[UiPlugin, ...]
     appearance: Appearance
     problem: str

@@ -36,7 +36,8 @@ class UiService(HostService):
         workspace = await self.workspace(request.path, caller)
         appearance, problem = await asyncio.to_thread(load_appearance, self.host.config.home)
         plugins = [_for_page(each, await self._assets_of(each)) for each in _admitted(workspace)]
-        return api.WorkspaceUi(workspace.root, tuple(plugins), appearance, problem)
+        server_root = self.host.config.root.resolve().as_posix()
+        return api.WorkspaceUi(workspace.root, server_root, tuple(plugins), appearance, problem)
 
     @serves
     async def asset(self, request: api.ReadAsset, caller: Caller) -> str:

@@ -5,6 +5,7 @@ import type {
   ApprovalAnswered,
   Event,
   Input,
+  PluginEvent,
   Reply,
   StepFailed,
   ToolCall,
@@ -37,7 +38,14 @@ export interface Step {
 export type Item =
   | Step
   | { kind: "steer"; seq: number; turn: string }
-  | { kind: "row"; seq: number; variant: string; text: string; detail?: string };
+  | {
+      kind: "row";
+      seq: number;
+      variant: string;
+      text: string;
+      detail?: string;
+      event?: PluginEvent;
+    };
 
 export interface TurnView {
   id: string;
@@ -69,8 +77,8 @@ export function foldTurn(id: string, events: readonly Event[]): TurnView {
   let step: Step | undefined;
 
   for (const { seq, body } of events) {
-    const row = (text: string, detail?: string) =>
-      turn.items.push({ kind: "row", seq, variant: body.type, text, detail });
+    const row = (text: string, detail?: string, event?: PluginEvent) =>
+      turn.items.push({ kind: "row", seq, variant: body.type, text, detail, event });
     const update = (call: string, change: Partial<Activity>) =>
       Object.assign(activities.get(call) ?? {}, change);
 
@@ -128,7 +136,7 @@ export function foldTurn(id: string, events: readonly Event[]): TurnView {
         row("Earlier messages were summarised for the model", body.summary);
         break;
       case "plugin.event":
-        row(body.text || `${body.plugin}: ${body.name}`, pretty(body.data));
+        row(body.text || `${body.plugin}: ${body.name}`, pretty(body.data), body);
         break;
       case "turn.undone":
         for (const change of body.changes) turn.undone.push(change);

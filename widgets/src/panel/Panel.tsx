@@ -4,11 +4,14 @@ import type { AnyModel } from "@anywidget/types";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useFeed, useQuery, useSessionsRevision, useTrait } from "../client/hooks";
 import { PlatformContext, usePlatform, useShell } from "../platform";
-import { Button } from "../ui/Button";
+import { factsOf } from "../plugins/facts";
+import { InWorkspace, Slot } from "../plugins/skin";
+import { workbenchesOf } from "../plugins/workbenches";
 import { Conversation } from "./Conversation";
+import { Header } from "./Header";
 import { Outbox } from "./outbox";
 import { SessionList } from "./SessionList";
-import { sessionMenu, titleOf } from "./sessionMenu";
+import { titleOf } from "./sessionMenu";
 
 export interface PanelState {
   /** A session's id, "" for a new one, or null until somebody has chosen. */
@@ -40,6 +43,11 @@ export function Panel({ model }: { model: AnyModel<PanelState> }) {
     focus();
   }
 
+  // The plugins around the panel are those of the workspace that it was last used in.
+  const path = feed ? (session?.workspace ?? null) : (shell.notebook.value ?? shell.folder());
+  const lead = () => void (path !== null && workbenchesOf(platform).lead(path));
+  useEffect(lead, [path]);
+
   useEffect(() => setTitle(title), [title]);
   useLayoutEffect(() => {
     model.on("msg:custom", focus);
@@ -56,36 +64,19 @@ export function Panel({ model }: { model: AnyModel<PanelState> }) {
         class="wuu-panel"
         data-wuu-component="app-shell"
         data-wuu-state={listing ? "sessions" : "conversation"}
+        onFocusIn={lead}
       >
-        <header class="wuu-header" data-wuu-component="conversation-header">
-          <Button
-            icon="list"
-            title="Sessions"
-            aria-expanded={listing}
-            onClick={() => setListing(!listing)}
+        <InWorkspace path={path} session={session}>
+          <Header
+            {...{ session, title, listing, select }}
+            toggleListing={() => setListing(!listing)}
           />
-          <h2 class="wuu-line" title={title}>
-            {title}
-          </h2>
-          <Button icon="add" title="New session" onClick={() => select("")} />
-          <Button
-            icon="more"
-            title="More actions"
-            aria-haspopup="menu"
-            onClick={(event) =>
-              shell.menu(
-                event.currentTarget,
-                session
-                  ? sessionMenu(session, connection, shell)
-                  : [{ label: "Open in a Tab", run: () => shell.openTab("") }],
-              )
-            }
-          />
-        </header>
-        <div class="wuu-panel-body">
-          {listing && <SessionList selected={selected} select={select} />}
-          <Conversation feed={feed} outbox={outbox} field={field} select={select} />
-        </div>
+          <Slot name="conversation.header" snapshot={() => factsOf(session)} />
+          <div class="wuu-panel-body">
+            {listing && <SessionList selected={selected} select={select} />}
+            <Conversation feed={feed} outbox={outbox} field={field} select={select} />
+          </div>
+        </InWorkspace>
         {untouched && <FollowNotebook found={setSelected} />}
       </div>
     </PlatformContext.Provider>

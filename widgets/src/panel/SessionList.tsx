@@ -4,6 +4,8 @@ import { useState } from "preact/hooks";
 import { useQuery, useSessionsRevision } from "../client/hooks";
 import type { ListSessions, Session } from "../generated/wire";
 import { usePlatform, useShell } from "../platform";
+import { factsOf } from "../plugins/facts";
+import { Slot, Target } from "../plugins/skin";
 import { Button } from "../ui/Button";
 import { ConnectionNotice, EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { sessionMenu, titleOf } from "./sessionMenu";
@@ -37,6 +39,12 @@ export function SessionList({ selected, select }: Props) {
     return (await connection.deliver("sessions.list", request)).map((session) => ({ session }));
   }, [shelf, query, limit, useSessionsRevision()]);
 
+  const here = () => ({ session: selected || null });
+  const snapshot = () => ({
+    ...here(),
+    sessions: (data ?? []).map(({ session }) => ({ ...factsOf(session), session: session.id })),
+  });
+
   return (
     <nav
       class="wuu-sessions"
@@ -44,43 +52,51 @@ export function SessionList({ selected, select }: Props) {
       data-wuu-layer="navigation"
       aria-label="Sessions"
     >
-      <div class="wuu-stack">
-        <input
-          class="wuu-field"
-          type="search"
-          aria-label="Search sessions"
-          placeholder="Search sessions"
-          value={typed}
-          onInput={(event) => setTyped(event.currentTarget.value)}
-        />
-        {!query && (
-          <div class="wuu-shelves">
-            {(Object.keys(SHELVES) as Shelf[]).map((name) => (
-              <Button variant="quiet" aria-pressed={name === shelf} onClick={() => setShelf(name)}>
-                {name}
-              </Button>
+      <Slot name="sidebar.primary" snapshot={here} />
+      <Target name="sidebar" snapshot={snapshot} actions={{ activate: select }}>
+        <div class="wuu-stack wuu-finder">
+          <input
+            class="wuu-field"
+            type="search"
+            aria-label="Search sessions"
+            placeholder="Search sessions"
+            value={typed}
+            onInput={(event) => setTyped(event.currentTarget.value)}
+          />
+          {!query && (
+            <div class="wuu-shelves">
+              {(Object.keys(SHELVES) as Shelf[]).map((name) => (
+                <Button
+                  variant="quiet"
+                  aria-pressed={name === shelf}
+                  onClick={() => setShelf(name)}
+                >
+                  {name}
+                </Button>
+              ))}
+            </div>
+          )}
+          <ConnectionNotice />
+          <ErrorState error={error} />
+          {!data && !error && <LoadingState>Loading sessions…</LoadingState>}
+        </div>
+        <div class="wuu-scroll">
+          {data?.length === 0 && (
+            <EmptyState title={query ? "Nothing matches" : SHELVES[shelf].empty} />
+          )}
+          <ul>
+            {data?.map(({ session, excerpt }) => (
+              <Row key={session.id} {...{ session, excerpt, selected, select }} />
             ))}
-          </div>
-        )}
-        <ConnectionNotice />
-        <ErrorState error={error} />
-        {!data && !error && <LoadingState>Loading sessions…</LoadingState>}
-      </div>
-      <div class="wuu-scroll">
-        {data?.length === 0 && (
-          <EmptyState title={query ? "Nothing matches" : SHELVES[shelf].empty} />
-        )}
-        <ul>
-          {data?.map(({ session, excerpt }) => (
-            <Row key={session.id} {...{ session, excerpt, selected, select }} />
-          ))}
-        </ul>
-        {data?.length === limit && (
-          <Button variant="quiet" onClick={() => setLimit(limit + PAGE_SESSIONS)}>
-            Show more
-          </Button>
-        )}
-      </div>
+          </ul>
+          {data?.length === limit && (
+            <Button variant="quiet" onClick={() => setLimit(limit + PAGE_SESSIONS)}>
+              Show more
+            </Button>
+          )}
+        </div>
+      </Target>
+      <Slot name="sidebar.footer" snapshot={here} />
     </nav>
   );
 }

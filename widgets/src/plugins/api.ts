@@ -51,7 +51,7 @@ export function pluginApi(workbench: Workbench, generation: Generation) {
     closed,
     ...drawing,
     ...hooks,
-    ...viewsApi(id, add),
+    ...viewsApi(id, add, workbench),
 
     registerSlot: (given: Registration) => place(generation, "slots", given),
     registerPresenter: (given: Registration) => place(generation, "presenters", given),

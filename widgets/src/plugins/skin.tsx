@@ -7,7 +7,7 @@ import type { Session } from "../generated/wire";
 import { usePlatform } from "../platform";
 import { Contributed } from "./Contributed";
 import { frozen } from "./frozen";
-import { Placements } from "./placements";
+import { type ContributionProps, type Placed, Placements } from "./placements";
 import { type Actions, SNAPSHOT_VERSION, type Snapshot, type TargetName } from "./targets";
 import type { Workbench } from "./workbench";
 import { unlessShown, workbenchesOf } from "./workbenches";
@@ -45,9 +45,10 @@ export class Skin {
 
     const snapshot = frozen({ version: SNAPSHOT_VERSION, ...offer.snapshot() });
     const allowed = Object.entries(offer.actions ?? {}).filter(([, action]) => action);
-    const shared = { workbench, snapshot, actions: Object.freeze(Object.fromEntries(allowed)) };
+    const actions = Object.freeze(Object.fromEntries(allowed)) as ContributionProps["actions"];
+    const shared = { workbench, snapshot, actions };
     const inMode = (wanted: string) => placed.filter(({ mode }) => mode === wanted);
-    const around = (fallback: ComponentChildren, each: (typeof placed)[number]) => (
+    const around = (fallback: ComponentChildren, each: Placed) => (
       <Contributed key={each.identity} {...shared} placed={each} fallback={fallback} />
     );
     return (

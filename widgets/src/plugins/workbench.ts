@@ -34,6 +34,8 @@ export class Workbench {
   private readonly tried = new Map<string, { version: string; starting?: Generation }>();
   private readonly reported = new Set<string>();
   private readonly closer = new AbortController();
+  readonly closed = this.closer.signal;
+  readonly closed = this.closer.signal;
   private asked = 0;
   private answered = 0;
   private dressed = 0;
@@ -63,7 +65,7 @@ export class Workbench {
   async refresh(): Promise<void> {
     const number = ++this.asked;
     const described = await this.platform.connection.call("ui.describe", { path: this.root });
-    if (number < this.answered || this.closer.signal.aborted) return;
+    if (number < this.answered || this.closed.aborted) return;
     this.answered = number;
     this.described = described;
     await this.apply(described);
@@ -89,6 +91,13 @@ export class Workbench {
   show(session: Session): () => void {
     this.showing.push(session);
     return () => this.showing.splice(this.showing.indexOf(session), 1);
+  }
+
+  /** An absolute path as the server names it, or null if it lies outside the server's root. */
+  servedPath(path: string): string | null {
+    const root = this.described.server_root.replace(/\/?$/, "/");
+    const posix = path.replaceAll("\\", "/");
+    return posix.startsWith(root) ? posix.slice(root.length) : null;
   }
 
   translate(plugin: string, text: string): string {

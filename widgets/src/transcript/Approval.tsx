@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction, useQuery } from "../client/hooks";
 import type { AnswerApproval, Approval } from "../generated/wire";
 import { usePlatform } from "../platform";
+import { useUncovered } from "../themes/sheets";
 import { Button } from "../ui/Button";
 import { hasHidden, reveal } from "../ui/Code";
 import { Fold } from "../ui/Fold";
@@ -13,6 +14,7 @@ import { Arguments, PreviewBlock, spell } from "./Parts";
 
 export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: string }) {
   const { connection } = usePlatform();
+  const card = useUncovered<HTMLElement>();
   const answering = useAction();
   const [denying, setDenying] = useState(false);
   const answer = (decision: AnswerApproval["decision"], reason = "") =>
@@ -26,7 +28,12 @@ export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: 
   const rest = <Arguments values={others} exact />;
 
   return (
-    <section class="wuu-approval" data-wuu-component="approval" aria-label={`Approve ${tool}`}>
+    <section
+      ref={card}
+      class="wuu-approval"
+      data-wuu-component="approval"
+      aria-label={`Approve ${tool}`}
+    >
       <header>
         <Icon name="shield" />
         <span role="status">

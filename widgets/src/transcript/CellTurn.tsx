@@ -4,6 +4,7 @@ import { useEffect } from "preact/hooks";
 import { useAction, useFeed, useQuery } from "../client/hooks";
 import { hasEnded } from "../client/turn";
 import { usePlatform } from "../platform";
+import { InWorkspace } from "../plugins/skin";
 import { Button } from "../ui/Button";
 import { ConnectionNotice, ErrorState, LoadingState, Notice } from "../ui/states";
 import { ChildApprovals, Turn } from "./Turn";
@@ -50,7 +51,9 @@ export function CellTurn({ session, turn: id, onUnavailable }: Props) {
   return (
     // Without this, the notebook would take Enter on a button for a command of its own.
     <div class="wuu-stack" data-lm-suppress-shortcuts>
-      <Turn turn={turn} feed={feed} actions={actions} />
+      <InWorkspace path={feed.session.value?.workspace ?? null} session={feed.session.value}>
+        <Turn turn={turn} feed={feed} actions={actions} />
+      </InWorkspace>
       {!ended && <ChildApprovals feed={feed} />}
       {!ended && <ConnectionNotice />}
       <ErrorState error={stopping.error} />

@@ -1,6 +1,8 @@
 // The pieces of calls and results that several views show.
 
 import type { Image, Preview, Text } from "../generated/wire";
+import { usePlatform } from "../platform";
+import { useSkin } from "../plugins/skin";
 import { Code, reveal } from "../ui/Code";
 
 export function Picture({ image, label }: { image: Image; label: string }) {
@@ -25,6 +27,21 @@ export function PreviewBlock({ preview, exact }: { preview: Preview; exact?: boo
       {preview.text && <Code text={preview.text} language={preview.language} exact={exact} />}
     </div>
   );
+}
+
+/** A preview that Presenters may draw, keyed by its language. An approval's is never one. */
+export function PresentedPreview({ preview, folder }: { preview: Preview; folder?: string }) {
+  const { showFile } = usePlatform();
+  const skin = useSkin();
+  const { title = "", text = "", language = "", path = null } = preview;
+  const served = path && skin.workbench?.servedPath(`${folder}/${path}`);
+  const show = (how: "open" | "reveal") =>
+    showFile && served ? () => showFile(served, how) : undefined;
+  return skin.draw("content.preview", <PreviewBlock preview={preview} />, {
+    keyed: language,
+    snapshot: () => ({ path, title, content_type: language || "text", text }),
+    actions: { open: show("open"), reveal: show("reveal") },
+  });
 }
 
 interface ArgumentsProps {

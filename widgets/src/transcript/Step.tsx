@@ -1,12 +1,17 @@
 // One model request: its reasoning, its answer and its calls, live or settled.
 
-import { useEffect, useState } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
 import type { Feed } from "../client/feed";
 import type { Step } from "../client/turn";
 import type { Reply, StepFailed } from "../generated/wire";
 import { Markdown } from "../markdown/Markdown";
+import { ApprovalsLifted } from "../plugins/essentials";
+import { useSkin } from "../plugins/skin";
 import { Fold } from "../ui/Fold";
 import { LoadingState, Notice } from "../ui/states";
+import { ApprovalCard } from "./Approval";
+import { describeTool, isAsking, presentItem } from "./presenting";
 import { DraftActivity, ToolActivity } from "./ToolActivity";
 
 const STOPS: Partial<Record<NonNullable<Reply["stop"]>, string>> = {
@@ -23,6 +28,7 @@ interface Props {
 }
 
 export function StepView({ step, feed, current }: Props) {
+  const skin = useSkin();
   const { reply, failure } = step;
   if (failure) return <Failure failure={failure} current={current} />;
   const live = current && !reply ? feed.live.step.value : null;
@@ -33,40 +39,90 @@ export function StepView({ step, feed, current }: Props) {
   const drafts = Object.values(live?.calls ?? {});
   const thinking = !!live && !text && drafts.length === 0;
   const stop = reply?.stop && STOPS[reply.stop];
+  const present = (kind: "agent" | "reasoning", words: string, native: ComponentChildren) =>
+    presentItem(skin, kind, native, () => ({
+      id: `${step.seq}-${kind}`,
+      session: feed.id,
+      kind,
+      status: live ? "streaming" : "complete",
+      text: words,
+      attachments: [],
+    }));
 
   return (
     <>
-      {reasoning && (
-        <div class="wuu-row" data-wuu-component="reasoning">
-          <Fold summary={thinking ? <span class="wuu-pulse">Thinking…</span> : "Reasoning"}>
-            <Markdown text={reasoning} streaming={!!live} />
-          </Fold>
-        </div>
-      )}
+      {reasoning &&
+        present(
+          "reasoning",
+          reasoning,
+          <div class="wuu-row" data-wuu-component="reasoning">
+            <Fold summary={thinking ? <span class="wuu-pulse">Thinking…</span> : "Reasoning"}>
+              <Markdown text={reasoning} streaming={!!live} />
+            </Fold>
+          </div>,
+        )}
       {thinking && !reasoning && <LoadingState>Waiting for the model…</LoadingState>}
-      {text.trim() && (
-        <div
-          class="wuu-message"
-          data-wuu-component="message"
-          data-wuu-variant="agent"
-          data-wuu-state={live ? "streaming" : "complete"}
-        >
-          <Markdown text={text} streaming={!!live} />
-        </div>
-      )}
+      {text.trim() &&
+        present(
+          "agent",
+          text,
+          <div
+            class="wuu-message"
+            data-wuu-component="message"
+            data-wuu-variant="agent"
+            data-wuu-state={live ? "streaming" : "complete"}
+          >
+            <Markdown text={text} streaming={!!live} />
+          </div>,
+        )}
       {stop && <Notice variant="warning">{stop}</Notice>}
       {drafts.length + step.activities.length > 0 && (
-        <div class="wuu-stack" data-wuu-component="process">
+        <Process step={step} feed={feed} reasoning={reasoning}>
           {drafts.map(({ name, arguments: written }) => (
             <DraftActivity name={name} length={written.length} />
           ))}
           {step.activities.map((activity) => (
             <ToolActivity key={activity.call.id} activity={activity} feed={feed} />
           ))}
-        </div>
+        </Process>
       )}
     </>
   );
+}
+
+type ProcessProps = Omit<Props, "current"> & { reasoning: string; children: ComponentChildren };
+
+/** A step's calls. Under a plugin that covers them, their approvals follow outside of it. */
+function Process({ step, feed, reasoning, children }: ProcessProps) {
+  const skin = useSkin();
+  const liftedFurther = useContext(ApprovalsLifted);
+  const { activities } = step;
+  const native = (
+    <div class="wuu-stack" data-wuu-component="process">
+      {children}
+    </div>
+  );
+  const drawn = skin.draw("conversation.process", native, {
+    snapshot: () => ({
+      id: `${step.seq}-process`,
+      session: feed.id,
+      status: step.reply && activities.every(({ finished }) => finished) ? "complete" : "running",
+      reasoning,
+      tools: activities.map((activity) => describeTool(activity, feed.id)),
+    }),
+  });
+  if (liftedFurther || !skin.covers("conversation.process")) return drawn;
+  return (
+    <>
+      <ApprovalsLifted.Provider value>{drawn}</ApprovalsLifted.Provider>
+      <StepApprovals step={step} />
+    </>
+  );
+}
+
+export function StepApprovals({ step }: { step: Step }) {
+  const open = step.activities.filter(isAsking).flatMap(({ approval }) => approval ?? []);
+  return open.map((approval) => <ApprovalCard key={approval.id} approval={approval} />);
 }
 
 export function textOf(reply: Reply | undefined, type: "text" | "reasoning"): string {

@@ -1,11 +1,17 @@
 // The scrolling transcript of a session.
 
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Feed, isLoose } from "../client/feed";
 import { useAction } from "../client/hooks";
 import type { TurnView } from "../client/turn";
+import { ApprovalsLifted } from "../plugins/essentials";
+import { factsOf } from "../plugins/facts";
+import { useSkin } from "../plugins/skin";
 import { Button } from "../ui/Button";
 import { ErrorState } from "../ui/states";
+import { summaryOf } from "./InputMessage";
+import { isAsking } from "./presenting";
+import { StepApprovals, textOf } from "./Step";
 import { ChildApprovals, ItemView, Turn } from "./Turn";
 
 const NEAR_END_PIXELS = 24;
@@ -18,11 +24,54 @@ export function shownTurns(feed: Feed): TurnView[] {
     .sort((a, b) => a.position - b.position);
 }
 
+/** Under a plugin that covers the transcript, its approvals follow outside of it. */
 export function Timeline({ feed }: { feed: Feed }) {
+  const skin = useSkin();
+  const covered = skin.covers("conversation.timeline");
+  const snapshot = () => ({ ...factsOf(feed.session.value), turns: shownTurns(feed).map(outline) });
+  return (
+    <>
+      <ApprovalsLifted.Provider value={covered}>
+        {skin.draw("conversation.timeline", <Transcript feed={feed} />, { snapshot })}
+      </ApprovalsLifted.Provider>
+      {covered && <OpenApprovals feed={feed} />}
+    </>
+  );
+}
+
+const stepsOf = (turn: TurnView) => turn.items.filter((item) => item.kind === "step");
+
+function outline(turn: TurnView) {
+  const answer = textOf(stepsOf(turn).findLast((step) => !step.aside)?.reply, "text");
+  return {
+    id: turn.id,
+    status: turn.state,
+    input: turn.input ? summaryOf(turn.input) : "",
+    answer,
+  };
+}
+
+function OpenApprovals({ feed }: { feed: Feed }) {
+  const steps = [...feed.turns.value.values()].flatMap(stepsOf);
+  const asking = steps.filter(({ activities }) => activities.some(isAsking));
+  if (asking.length + feed.childApprovals.value.length === 0) return null;
+  return (
+    <div class="wuu-column wuu-lifted">
+      {asking.map((step) => (
+        <StepApprovals key={step.seq} step={step} />
+      ))}
+      <ChildApprovals feed={feed} />
+    </div>
+  );
+}
+
+function Transcript({ feed }: { feed: Feed }) {
+  const lifted = useContext(ApprovalsLifted);
   const { viewport, content, away, toEnd, keepPlace, onScroll } = useScrolling();
   const loading = useAction();
   const turns = shownTurns(feed);
-  const asking = (feed.session.value?.approvals ?? 0) + feed.childApprovals.value.length > 0;
+  const open = (feed.session.value?.approvals ?? 0) + feed.childApprovals.value.length;
+  const asking = open > 0 && !lifted;
 
   async function loadEarlier() {
     keepPlace();
@@ -42,7 +91,7 @@ export function Timeline({ feed }: { feed: Feed }) {
           {turns.map((turn) => (
             <Entry key={turn.id} turn={turn} feed={feed} />
           ))}
-          <ChildApprovals feed={feed} />
+          {!lifted && <ChildApprovals feed={feed} />}
         </div>
       </section>
       {away && (
@@ -58,7 +107,9 @@ export function Timeline({ feed }: { feed: Feed }) {
 function Entry({ turn, feed }: { turn: TurnView; feed: Feed }) {
   return useMemo(() => {
     if (!isLoose(turn)) return <Turn turn={turn} feed={feed} />;
-    return turn.items.map((item) => <ItemView item={item} feed={feed} current={false} />);
+    return turn.items.map((item) => (
+      <ItemView item={item} turn={turn} feed={feed} current={false} />
+    ));
   }, [turn, feed]);
 }
 

@@ -1,25 +1,29 @@
 // One tool call, from its question to its result.
 
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import type { Feed } from "../client/feed";
 import { useAction } from "../client/hooks";
 import type { Activity } from "../client/turn";
 import type { ToolFinished } from "../generated/wire";
 import { usePlatform } from "../platform";
+import { ApprovalsLifted } from "../plugins/essentials";
+import { useSkin } from "../plugins/skin";
 import { Button } from "../ui/Button";
 import { Code } from "../ui/Code";
 import { Fold } from "../ui/Fold";
 import { Icon, type IconName } from "../ui/Icon";
 import { ErrorState } from "../ui/states";
 import { ApprovalCard } from "./Approval";
-import { Arguments, Picture, PreviewBlock } from "./Parts";
+import { Arguments, Picture, PresentedPreview } from "./Parts";
+import { describeTool, parseArguments, statusOf } from "./presenting";
 
 const OUTPUT_PAGE_CHARACTERS = 200_000;
 
-type Status = ToolFinished["result"]["outcome"] | "writing" | "waiting" | "running";
+type Status = ToolFinished["result"]["outcome"] | "writing" | "asking" | "waiting" | "running";
 
 const STATUSES: Record<Status, { word: string; icon?: IconName }> = {
   writing: { word: "Writing", icon: "spinner" },
+  asking: { word: "Needs approval", icon: "shield" },
   waiting: { word: "Waiting" },
   running: { word: "Running", icon: "spinner" },
   ok: { word: "Done", icon: "check" },
@@ -30,11 +34,28 @@ const STATUSES: Record<Status, { word: string; icon?: IconName }> = {
   unknown: { word: "Outcome unknown", icon: "alert" },
 };
 
-export function ToolActivity({ activity, feed }: { activity: Activity; feed: Feed }) {
-  const { call, capability, approval, answer, started, finished } = activity;
-  if (approval && !answer && !started && !finished) return <ApprovalCard approval={approval} />;
+interface Props {
+  activity: Activity;
+  feed: Feed;
+}
 
-  const status = finished?.result.outcome ?? (started ? "running" : "waiting");
+/** A call that waits for its approval is never offered to a Presenter. */
+export function ToolActivity({ activity, feed }: Props) {
+  const skin = useSkin();
+  const lifted = useContext(ApprovalsLifted);
+  const { call, capability, approval } = activity;
+  const status = statusOf(activity);
+  const native = <ToolCard activity={activity} feed={feed} />;
+  if (approval && status === "asking")
+    return lifted ? native : <ApprovalCard approval={approval} />;
+  const output = () => (status === "running" ? feed.live.outputs.value.get(call.id) : "");
+  const snapshot = () => describeTool(activity, feed.id, output());
+  return skin.draw("conversation.tool-activity", native, { keyed: capability, snapshot });
+}
+
+function ToolCard({ activity, feed }: Props) {
+  const { call, capability, approval, finished } = activity;
+  const status = statusOf(activity);
   const values = parseArguments(call.arguments);
   // A capability such as `code.python` or `command.bash` names the language of the first argument.
   const language = /^(?:code|command)\.(\w+)/.exec(capability)?.[1];
@@ -52,7 +73,10 @@ export function ToolActivity({ activity, feed }: { activity: Activity; feed: Fee
       data-wuu-variant={capability || undefined}
     >
       <Fold
-        open={!!(language || preview || output) || (!!finished && status !== "ok")}
+        open={
+          (status !== "asking" && !!(language || preview || output)) ||
+          (!!finished && status !== "ok")
+        }
         summary={<Heading name={call.name} hint={source === null ? first : ""} status={status} />}
       >
         {source !== null && <Code text={source} language={language} copyable />}
@@ -61,7 +85,7 @@ export function ToolActivity({ activity, feed }: { activity: Activity; feed: Fee
         ) : (
           <Code text={call.arguments} />
         )}
-        {preview && <PreviewBlock preview={preview} />}
+        {preview && <PresentedPreview preview={preview} folder={feed.session.peek()?.folder} />}
         <div class="wuu-output" data-wuu-state={status}>
           {output && <Code text={output} />}
           {finished && <Result finished={finished} session={feed.id} />}
@@ -130,14 +154,4 @@ function Result({ finished, session }: { finished: ToolFinished; session: string
       <ErrorState error={reading.error} />
     </>
   );
-}
-
-/** The model's own text may be no JSON object, and is then shown as it came. */
-function parseArguments(text: string): [string, unknown][] | null {
-  try {
-    const value = JSON.parse(text);
-    return typeof value === "object" && !Array.isArray(value) ? Object.entries(value) : null;
-  } catch {
-    return null;
-  }
 }

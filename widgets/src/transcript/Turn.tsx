@@ -6,13 +6,16 @@ import { useState } from "preact/hooks";
 import type { Feed } from "../client/feed";
 import { useAction } from "../client/hooks";
 import { hasEnded, type Item, type TurnView } from "../client/turn";
+import type { Input } from "../generated/wire";
 import { usePlatform } from "../platform";
+import { useSkin } from "../plugins/skin";
 import { Button, CopyButton } from "../ui/Button";
 import { Fold } from "../ui/Fold";
 import { ErrorState, LoadingState, Notice } from "../ui/states";
 import { UsageLabel } from "../ui/Usage";
 import { ChildApproval } from "./Approval";
-import { InputMessage } from "./InputMessage";
+import { InputMessage, summaryOf } from "./InputMessage";
+import { describeEvent, presentItem } from "./presenting";
 import { ReceiptView } from "./Receipt";
 import { StepView, textOf } from "./Step";
 
@@ -42,11 +45,12 @@ export function Turn({ turn, feed, actions }: Props) {
 
   return (
     <article class="wuu-turn" data-wuu-component="turn" data-wuu-state={turn.state}>
-      {turn.input && <InputMessage input={turn.input} />}
+      {turn.input && <PresentedInput id={turn.id} input={turn.input} feed={feed} />}
       {turn.items.map((item) => (
         <ItemView
           key={item.seq}
           item={item}
+          turn={turn}
           feed={feed}
           current={!ended && item === steps.at(-1)}
         />
@@ -97,10 +101,18 @@ export function Turn({ turn, feed, actions }: Props) {
   );
 }
 
-export function ItemView({ item, feed, current }: { item: Item; feed: Feed; current: boolean }) {
+interface ItemProps {
+  item: Item;
+  turn: TurnView;
+  feed: Feed;
+  current: boolean;
+}
+
+export function ItemView({ item, turn, feed, current }: ItemProps) {
+  const skin = useSkin();
   if (item.kind === "step") return <StepView step={item} feed={feed} current={current} />;
   if (item.kind === "steer") return <Steering id={item.turn} feed={feed} />;
-  return (
+  const native = (
     <div class="wuu-row" data-wuu-component="event-row" data-wuu-variant={item.variant}>
       {item.detail ? (
         <Fold summary={item.text}>
@@ -111,11 +123,32 @@ export function ItemView({ item, feed, current }: { item: Item; feed: Feed; curr
       )}
     </div>
   );
+  const { event, seq, text } = item;
+  if (!event) return native;
+  return presentItem(skin, `${event.plugin}/${event.name}`, native, () => ({
+    id: `${seq}-event`,
+    session: feed.id,
+    kind: "event",
+    text,
+    attachments: [],
+    ...describeEvent(event, turn),
+  }));
+}
+
+function PresentedInput({ id, input, feed }: { id: string; input: Input; feed: Feed }) {
+  return presentItem(useSkin(), "user", <InputMessage input={input} />, () => ({
+    id,
+    session: feed.id,
+    kind: "user",
+    status: "complete",
+    text: summaryOf(input),
+    attachments: input.attachments?.map(({ label }) => ({ label })) ?? [],
+  }));
 }
 
 function Steering({ id, feed }: { id: string; feed: Feed }) {
   const input = useComputed(() => feed.turns.value.get(id)?.input).value;
-  return input ? <InputMessage input={input} /> : null;
+  return input ? <PresentedInput id={id} input={input} feed={feed} /> : null;
 }
 
 function Progress({ turn }: { turn: TurnView }) {
