@@ -35,7 +35,6 @@ export class Workbench {
   private readonly reported = new Set<string>();
   private readonly closer = new AbortController();
   readonly closed = this.closer.signal;
-  readonly closed = this.closer.signal;
   private asked = 0;
   private answered = 0;
   private dressed = 0;
