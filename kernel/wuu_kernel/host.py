@@ -40,6 +40,7 @@ from wuu_kernel.services.sessions import SessionsService
 from wuu_kernel.services.settings import SettingsService
 from wuu_kernel.services.storage import StorageService
 from wuu_kernel.services.turns import TurnsService
+from wuu_kernel.services.ui import UiService
 from wuu_kernel.services.undo import UndoService
 from wuu_kernel.services.views import ViewsService
 from wuu_kernel.sessions.active import Surroundings
@@ -68,6 +69,7 @@ _SERVICES = (
     ManagementService,
     SettingsService,
     ViewsService,
+    UiService,
 )
 
 

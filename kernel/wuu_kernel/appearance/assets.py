@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from wuu_kernel.errors import PluginError
 from wuu_kernel.packages.manifest import inside
 from wuu_kernel.packages.package import Package
-from wuu_kernel.records.manifest import Manifest
 
 
 @dataclass(frozen=True)
@@ -15,18 +14,13 @@ class Asset:
     text: str
 
 
-def asset_names(manifest: Manifest) -> list[str]:
-    sheets = [theme.css for theme in manifest.contributes.themes if theme.css]
-    return [manifest.desktop.entry, *sheets] if manifest.desktop else sheets
-
-
 def read_assets(package: Package) -> dict[str, Asset]:
     """They are kept in memory, so a page gets exactly what was trusted. This blocks."""
     from wuu_kernel.packages.snapshots import verify
 
     assert package.folder
     assets = {}
-    for name in asset_names(package.manifest):
+    for name in package.manifest.page_files:
         try:
             data = (package.folder / inside(name)).read_bytes()
             assets[name] = Asset(hashlib.sha256(data).hexdigest(), data.decode("utf-8-sig"))

@@ -10,6 +10,7 @@ from msgspec import inspect
 from msgspec.structs import asdict, replace
 
 from wuu_kernel import limits
+from wuu_kernel.appearance.checks import ui_problems
 from wuu_kernel.errors import InvalidRequest
 from wuu_kernel.jsonfiles import as_record, parse_object
 from wuu_kernel.packages.options import check_value
@@ -52,9 +53,8 @@ def with_files(manifest: Manifest, sizes: Mapping[str, int]) -> Manifest:
     if runtime and runtime.command is None:
         size_of(runtime.entry)
         runtime = replace(runtime, entry=inside(runtime.entry))
-    if manifest.desktop:
-        entry = manifest.desktop.entry
-        limits.check(f"The module {entry}", size_of(entry), limits.DESKTOP_MODULE_BYTES, "bytes")
+    for name in manifest.page_files:
+        limits.check(f"The file {name}", size_of(name), limits.DESKTOP_MODULE_BYTES, "bytes")
     for skill in manifest.skills:
         inside(skill)
     commands = [tool.command for tool in manifest.tools] + [runtime and runtime.command]
@@ -107,6 +107,7 @@ def _problems(manifest: Manifest) -> Iterator[str]:
                 yield f"a prompt hook works only for {', '.join(_MODEL_EVENTS)}"
     for name, setting in manifest.contributes.settings.items():
         yield from _setting_problems(name, setting)
+    yield from ui_problems(manifest.contributes)
 
 
 def _setting_problems(name: str, setting: Setting) -> Iterator[str]:

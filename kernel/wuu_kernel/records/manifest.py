@@ -105,17 +105,21 @@ class CommandSpec(Strict, frozen=True):
 
 
 class Theme(Strict, frozen=True):
-    """A value is one string, or one each for `light` and `dark`."""
+    """A value is one string, or one each for `light` and `dark`.
+
+    `css` names a style sheet, which applies while the theme is chosen.
+    """
 
     id: Name
     name: Line
     base: Literal["light", "dark"]
     tokens: dict[str, str | dict[Literal["light", "dark"], str]] = {}
     syntax: dict[str, str | dict[Literal["light", "dark"], str]] = {}
+    css: str | None = None
 
 
 class Placement(Strict, frozen=True):
-    """A contribution to a Slot, Surface or Presenter."""
+    """A contribution to a Slot, Surface or Presenter. `key` narrows it, as to one capability."""
 
     id: Name
     target: Line
@@ -123,6 +127,7 @@ class Placement(Strict, frozen=True):
     title: Line = ""
     order: int = 0
     priority: int = 0
+    key: Line | None = None
 
 
 class ViewEntry(Strict, frozen=True):
@@ -149,7 +154,10 @@ class Contributes(Strict, frozen=True):
 
 
 class Desktop(Strict, frozen=True):
+    """The module that pages run, and the `services` that it may call."""
+
     entry: str
+    services: dict[str, Major] = {}
 
 
 class Manifest(Strict, frozen=True):
@@ -184,3 +192,9 @@ class Manifest(Strict, frozen=True):
     mcp_servers: dict[str, dict[str, Any]] = {}
     desktop: Desktop | None = None
     contributes: Contributes = Contributes()
+
+    @property
+    def page_files(self) -> list[str]:
+        """Those that pages load: its module, and its themes' style sheets."""
+        sheets = [theme.css for theme in self.contributes.themes if theme.css]
+        return [self.desktop.entry, *sheets] if self.desktop else sheets

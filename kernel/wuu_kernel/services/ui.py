@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from wuu_kernel.api import ui as api
 from wuu_kernel.api.catalog import CallService
 from wuu_kernel.api.guest import ServeClient
-from wuu_kernel.appearance.assets import Asset, asset_names, read_assets
+from wuu_kernel.appearance.assets import Asset, read_assets
 from wuu_kernel.appearance.choices import find_theme, load_appearance, save_appearance
 from wuu_kernel.appearance.tokens import palettes
 from wuu_kernel.errors import Forbidden, NotFound, PluginError, ServiceUnavailable, StaleGeneration
@@ -96,7 +96,7 @@ class UiService(HostService):
 
     async def _assets_of(self, generation: Generation) -> dict[str, Asset]:
         package = generation.candidate.package
-        if package is None or not asset_names(package.manifest):
+        if package is None or not package.manifest.page_files:
             return {}
         if generation not in self._assets:
             try:
