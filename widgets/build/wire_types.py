@@ -16,10 +16,11 @@ MODULES = (catalog, client, commands, management, sessions, turns, ui, views)
 
 def wire_types() -> str:
     types = TypeScript()
-    calls = [call for call in _calls(*MODULES) if not call.method.startswith(("guest.", "plugin."))]
+    elsewhere = ("guest.", "plugin.", "page.")
+    calls = [call for call in _calls(*MODULES) if not call.method.startswith(elsewhere)]
     told = [call for call in calls if call.method.startswith("client.")]
     requests = [types.request(call) for call in (*calls, *notebooks.FROM_TABS) if call not in told]
-    served = [types.request(call) for call in notebooks.TO_TABS]
+    served = [types.request(call) for call in (*notebooks.TO_TABS, ui.RehearseUi)]
     notifications = [f'  "{call.method}": {types.of(call)};' for call in told]
     codes = {
         name: kind.code

@@ -51,12 +51,22 @@ class WorkspaceUi(Record, frozen=True):
 
 
 class DescribeUi(Call[WorkspaceUi], frozen=True):
-    """Ask again after `client.plugins_changed`."""
+    """Ask again after `client.plugins_changed`. A page that `rehearses` gets `page.rehearse`."""
 
     method = "ui.describe"
     only_for = "user"
     read_only = True
     path: str = ""
+    rehearses: bool = False
+
+
+class RehearseUi(Call[str], frozen=True):
+    """Try an upgrade's module unseen. An answer says what went wrong, and refuses the upgrade."""
+
+    method = "page.rehearse"
+    workspace: str
+    plugin: UiPlugin
+    source: str
 
 
 class ReadAsset(Call[str], frozen=True):

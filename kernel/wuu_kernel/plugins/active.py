@@ -1,7 +1,7 @@
 """The active plugins of one workspace, and the one step in which a generation replaces another."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -25,6 +25,7 @@ class ActivePlugins:
     """`endpoint` gives a generation its way to the host. `built_in` are the host's own services.
 
     `generations` are by their keys. `listeners` hear of each one that comes, goes or fails.
+    `vetoes` see an old generation and its successor before the swap, and raise to prevent it.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class ActivePlugins:
         self.generations: dict[str, Generation] = {}
         self.role = role
         self.listeners: list[Callable[[Generation, PluginChange], None]] = []
+        self.vetoes: list[Callable[[Generation, Generation], Awaitable[None]]] = []
         self._root = root
         self._home = home
         self._endpoint = endpoint
@@ -104,6 +106,9 @@ class ActivePlugins:
         """Start it and swap it in. On any failure it is retired, and the old one runs on."""
         async with _all_or_nothing(generation, "start"):
             self.validate(generation)
+            if running := self.generations.get(generation.key):
+                for veto in self.vetoes:
+                    await veto(running, generation)
             generation.state = "starting"
             self._tell_role(generation)
             await generation.call(Start())

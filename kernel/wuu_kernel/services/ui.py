@@ -2,8 +2,9 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from msgspec.structs import replace
 
@@ -13,16 +14,26 @@ from wuu_kernel.api.guest import ServeClient
 from wuu_kernel.appearance.assets import Asset, read_assets
 from wuu_kernel.appearance.choices import find_theme, load_appearance, save_appearance
 from wuu_kernel.appearance.tokens import palettes
-from wuu_kernel.errors import Forbidden, NotFound, PluginError, ServiceUnavailable, StaleGeneration
+from wuu_kernel.errors import (
+    Forbidden,
+    NotFound,
+    PluginError,
+    ServiceUnavailable,
+    StaleGeneration,
+    WuuError,
+)
 from wuu_kernel.guest.functions import to_json
 from wuu_kernel.guest.services import convert
 from wuu_kernel.plugins.generation import Generation
 from wuu_kernel.records.plugins import Declaration
 from wuu_kernel.records.ui import Appearance
+from wuu_kernel.rpc.calls import Link
 from wuu_kernel.rpc.router import serves
 from wuu_kernel.services.base import HostService
 from wuu_kernel.services.caller import Caller
 from wuu_kernel.workspaces import Workspace
+
+REHEARSAL_SECONDS = 3.0
 
 
 @dataclass
@@ -30,10 +41,15 @@ class UiService(HostService):
     _assets: WeakKeyDictionary[Generation, dict[str, Asset]] = field(
         default_factory=WeakKeyDictionary
     )
+    _pages: dict[str, WeakSet[Link]] = field(default_factory=dict)
 
     @serves
     async def describe(self, request: api.DescribeUi, caller: Caller) -> api.WorkspaceUi:
         workspace = await self.workspace(request.path, caller)
+        if request.rehearses and caller.link and not caller.read_only:
+            if workspace.root not in self._pages:
+                workspace.plugins.vetoes.append(partial(self._rehearse, workspace.root))
+            self._pages.setdefault(workspace.root, WeakSet()).add(caller.link)
         appearance, problem = await asyncio.to_thread(load_appearance, self.host.config.home)
         plugins = [_for_page(each, await self._assets_of(each)) for each in _admitted(workspace)]
         server_root = self.host.config.root.resolve().as_posix()
@@ -86,13 +102,24 @@ class UiService(HostService):
     async def choose(self, request: api.ChooseAppearance, caller: Caller) -> Appearance:
         if request.theme:
             workspace = await self.workspace(request.path, caller)
-            await workspace.supervisor.notice_changes()
+            await self.host.notice_changes()
             manifests = (each.candidate.manifest for each in _admitted(workspace))
             request = replace(request, theme=find_theme(request.theme, manifests))
         appearance = await asyncio.to_thread(save_appearance, self.host.config.home, request)
         for root in self.host.workspaces.opened:
             self.host.watchers.changed(root)
         return appearance
+
+    async def _rehearse(self, root: str, old: Generation, new: Generation) -> None:
+        """UI and runtime are one generation, so a module that a page cannot start stops both."""
+        desktop, assets = new.candidate.manifest.desktop, await self._assets_of(new)
+        module = assets.get(desktop.entry) if desktop else None
+        if module is None or module in (await self._assets_of(old)).values():
+            return
+        request = api.RehearseUi(root, _for_page(new, assets), module.text)
+        for problem in await asyncio.gather(*(_ask(page, request) for page in self._pages[root])):
+            if problem:
+                raise PluginError(f'The UI of plugin "{new.plugin}" did not start. {problem}')
 
     async def _assets_of(self, generation: Generation) -> dict[str, Asset]:
         package = generation.candidate.package
@@ -117,6 +144,14 @@ class UiService(HostService):
         version = provided[service][1].version if service in provided else None
         if (wanted := desktop.services[service]) != self.host.services.get(service, version):
             raise ServiceUnavailable(f"No active plugin provides the service {service} v{wanted}.")
+
+
+async def _ask(page: Link, request: api.RehearseUi) -> str:
+    """A page that is closed or asleep has no objection."""
+    try:
+        return await asyncio.wait_for(page.call(request), REHEARSAL_SECONDS)
+    except (WuuError, TimeoutError):
+        return ""
 
 
 def _admitted(workspace: Workspace) -> list[Generation]:

@@ -26,7 +26,8 @@ export function pluginApi(workbench: Workbench, generation: Generation) {
   const { connection } = workbench.platform;
   const settings = computed(() => frozen(described.value.settings));
 
-  function address() {
+  async function address() {
+    if (generation.onStall) await new Promise(generation.onStall);
     if (closed.aborted) {
       throw new RpcError(errorCodes.StaleGeneration, `Plugin "${id}" was replaced or disabled.`);
     }
@@ -99,9 +100,9 @@ export function pluginApi(workbench: Workbench, generation: Generation) {
     },
 
     request: async (name: string, params: Params = {}) =>
-      connection.call("ui.request", { ...address(), name, params }),
+      connection.call("ui.request", { ...(await address()), name, params }),
 
     call: async (service: string, name: string, params: Params = {}) =>
-      connection.call("ui.call", { ...address(), service, name, params }),
+      connection.call("ui.call", { ...(await address()), service, name, params }),
   });
 }

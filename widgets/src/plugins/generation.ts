@@ -23,7 +23,11 @@ export class Generation {
 
   readonly closed = this.closer.signal;
 
-  constructor(described: UiPlugin) {
+  /** In a rehearsal, calls are never answered, and `onStall` hears of each. */
+  constructor(
+    described: UiPlugin,
+    readonly onStall?: () => void,
+  ) {
     this.described = signal(described);
   }
 

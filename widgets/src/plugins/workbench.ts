@@ -63,7 +63,10 @@ export class Workbench {
   /** Catches up with the host. */
   async refresh(): Promise<void> {
     const number = ++this.asked;
-    const described = await this.platform.connection.call("ui.describe", { path: this.root });
+    const described = await this.platform.connection.call("ui.describe", {
+      path: this.root,
+      rehearses: true,
+    });
     if (number < this.answered || this.closed.aborted) return;
     this.answered = number;
     this.described = described;
@@ -154,7 +157,7 @@ export class Workbench {
     this.tried.set(plugin.id, { version, starting });
     let failure: string | undefined;
     try {
-      if (plugin.module) await activate(this, starting, plugin.module);
+      if (plugin.module) await activate(this, starting, await this.asset(plugin.id, plugin.module));
     } catch (error) {
       failure = String(error);
     }

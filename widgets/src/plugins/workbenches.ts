@@ -4,6 +4,7 @@ import { computed, signal } from "@preact/signals";
 import { type Connection, isError } from "../client/connection";
 import type { Platform } from "../platform";
 import { keepDressed } from "../themes/dressing";
+import { rehearse } from "./activation";
 import { Workbench } from "./workbench";
 
 const forever = new AbortController().signal;
@@ -23,6 +24,12 @@ export class Workbenches {
   constructor(private readonly platform: Platform) {
     const { connection } = platform;
     connection.on("client.plugins_changed", ({ workspace }) => this.refresh(workspace), forever);
+    connection.serve("page.rehearse", (upgrade) => {
+      const workbench = this.find(upgrade.workspace);
+      return workbench && !workbench.appearance.peek().default_ui
+        ? rehearse(workbench, upgrade)
+        : "";
+    });
     connection.onOpen(() => {
       this.watching = connection.call("plugins.watch", {}).catch(unlessShown);
       for (const { root } of this.all.peek()) this.refresh(root);
@@ -41,7 +48,10 @@ export class Workbenches {
     const changes = this.changes;
     if (!workbench) {
       await this.watching;
-      const described = await this.platform.connection.deliver("ui.describe", { path });
+      const described = await this.platform.connection.deliver("ui.describe", {
+        path,
+        rehearses: true,
+      });
       released.throwIfAborted();
       workbench = this.find(described.root) ?? new Workbench(this.platform, described);
     }
