@@ -43,6 +43,16 @@ class Evaluation:
             self._show([eval(part, self._variables) for part in parts][-1])
         return None
 
+    def take_count(self) -> int | None:
+        """Enter the code in IPython's history as a cell, if the next count is free to take."""
+        shell = self._shell
+        if not shell or len(shell.history_manager.input_hist_raw) != shell.execution_count:
+            return None
+        count: int = shell.execution_count
+        shell.execution_count += 1
+        shell.history_manager.store_inputs(count, self._code)
+        return count
+
     def outcome(self) -> Ran:
         kernel = notebook_kernel()
         instance = kernel.session.session if kernel else _PROCESS

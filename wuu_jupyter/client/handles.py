@@ -15,11 +15,11 @@ from wuu_jupyter.client.calls import ToolCall
 from wuu_jupyter.client.jobs import Interrupted, Job
 from wuu_jupyter.client.waiting import Declined, Otherwise
 from wuu_jupyter.errors import ApprovalWarning
-from wuu_jupyter.kernels.protocol import CountPages, Outputs, Ran, RunCode, sessions_behind
+from wuu_jupyter.kernels.protocol import STARTED, CountPages, Outputs, Ran, RunCode, sessions_behind
 from wuu_kernel.api.client import ApprovalClosed, ApprovalOpened, DeniedUnattended, RunCallerTool
 from wuu_kernel.api.sessions import Approve, Attach, Detach
 from wuu_kernel.api.turns import AnswerApproval, CancelTurn
-from wuu_kernel.errors import InvalidRequest, NotFound, WuuError
+from wuu_kernel.errors import InvalidRequest, NotFound, ToolError, WuuError
 from wuu_kernel.guest.tools import Execution, Tool, failure_of, output_of
 from wuu_kernel.records.tools import Approval, Decision, ToolOutput
 from wuu_kernel.rpc.calls import Link
@@ -119,10 +119,11 @@ class Handles:
     async def run_code(self, request: RunCode) -> Ran | None:
         from wuu_jupyter.client.evaluation import Evaluation
 
-        caller, ipython = self._callers.get(request.turn.handle or ""), shell.ipython()
+        work, turn = request.work, request.work.turn
+        caller, ipython = self._callers.get((turn and turn.handle) or ""), shell.ipython()
         main = vars(sys.modules["__main__"])
         evaluation = Evaluation(
-            request.code, ipython.user_ns if ipython else caller.variables if caller else main
+            work.code, ipython.user_ns if ipython else caller.variables if caller else main
         )
         otherwise: Otherwise = "between_cells" if shell.notebook_kernel() else "thread"
         if self._connection.on_server:
@@ -134,10 +135,16 @@ class Handles:
                 if outputs := evaluation.capture.take_live():
                     self._connection.notify(Outputs(request.id, outputs))
 
+        def run() -> Awaitable[None] | None:
+            count = evaluation.take_count() if work.as_cell else None
+            started = Outputs(request.id, ({"output_type": STARTED, "execution_count": count},))
+            self._connection.loop.call_soon_threadsafe(self._connection.notify, started)
+            return evaluation.run()
+
         streaming = asyncio.create_task(stream())
         try:
-            job = Job(evaluation.run, sessions_behind(request.turn))
-            await self._run(job, request.turn.turn, otherwise, on_variables=True)
+            job = Job(run, sessions_behind(turn))
+            await self._run(job, turn.turn if turn else None, otherwise, on_variables=True)
         except Declined:
             return None
         finally:
@@ -161,11 +168,13 @@ class Handles:
             self._warn(caller, _unattended(caller, request.tool))
 
     async def _run(
-        self, job: Job, turn: str, otherwise: Otherwise, on_variables: bool = False
+        self, job: Job, turn: str | None, otherwise: Otherwise, on_variables: bool = False
     ) -> Any:
         try:
             return await self._connection.waits.run(job, otherwise, on_variables=on_variables)
         except Interrupted:
+            if turn is None:
+                raise ToolError("The notebook's kernel was interrupted.") from None
             # Stopping the turn cancels this task. A result first would start another step.
             await self._connection.call(CancelTurn(turn))
             await asyncio.Future()

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from jupyter_core.utils import ensure_async
 
 from wuu_jupyter.kernels.outputs import OutputLog
-from wuu_jupyter.kernels.protocol import WORKING_FOR, Output, Ran
+from wuu_jupyter.kernels.protocol import STARTED, WORKING_FOR, Output, Ran, Work, sessions_behind
 from wuu_jupyter.kernels.racing import first
 from wuu_kernel.errors import ToolError
 
@@ -73,17 +73,15 @@ class Channel:
         await first(self._probe(language), self._watch())
         self.free = True
 
-    async def run(
-        self, code: str, sessions: list[str], listen: Callable[[Output], None]
-    ) -> Ran | None:
+    async def run(self, work: Work, listen: Callable[[Output], None]) -> Ran | None:
         """Call this straight after `until_free`. None means that the code did not and will not run.
 
         Do not cancel it while the kernel may still start the code: use `stop`.
         """
-        metadata: Message = {WORKING_FOR: sessions}
+        metadata: Message = {WORKING_FOR: sessions_behind(work.turn)}
         if self._ticket:
             metadata["wuu_ticket"] = self._ticket
-        self._request = self._execute(code, metadata, silent=False)
+        self._request = self._execute(work.code, metadata, silent=False, history=work.as_cell)
         return await first(self._collect(listen), self._watch())
 
     async def stop(self) -> None:
@@ -146,6 +144,9 @@ class Channel:
                 break
             elif kind == "execute_input" or (kind == "status" and not self._ticket):
                 self._started = True
+                if kind == STARTED:
+                    count = message["content"].get("execution_count")
+                    listen({"output_type": STARTED, "execution_count": count})
                 if self._stopping:
                     await self.stop()
             elif kind in _OUTPUT_TYPES:
@@ -207,11 +208,11 @@ class Channel:
             if message["parent_header"].get("msg_id") == request:
                 return message
 
-    def _execute(self, code: str, metadata: Message, *, silent: bool) -> str:
+    def _execute(self, code: str, metadata: Message, *, silent: bool, history: bool = False) -> str:
         content = {
             "code": code,
             "silent": silent,
-            "store_history": False,
+            "store_history": history,
             "user_expressions": {},
             "allow_stdin": False,
             # The agent's mistake must not abort the cells that the user has queued.

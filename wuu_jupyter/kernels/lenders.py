@@ -3,10 +3,9 @@
 import asyncio
 from collections.abc import Callable
 
-from wuu_jupyter.kernels.protocol import Output, Outputs, Ran, RunCode, Waiting
+from wuu_jupyter.kernels.protocol import Output, Outputs, Ran, RunCode, Waiting, Work
 from wuu_kernel.errors import Disconnected, ToolError
 from wuu_kernel.records.base import new_id
-from wuu_kernel.records.plugins import TurnRef
 from wuu_kernel.rpc.calls import Link
 from wuu_kernel.rpc.router import serves
 
@@ -51,11 +50,11 @@ class Lender:
             for output in request.outputs:
                 listen(output)
 
-    async def run(self, turn: TurnRef, code: str, listen: Callable[[Output], None]) -> Ran | None:
+    async def run(self, work: Work, listen: Callable[[Output], None]) -> Ran | None:
         id = new_id("r")
         self._listeners[id] = listen
         try:
-            return await self.link.call(RunCode(id, turn, code))
+            return await self.link.call(RunCode(id, work))
         except Disconnected:
             raise ToolError(
                 "The notebook kernel went away while the code ran. It has probably died or been "

@@ -46,6 +46,7 @@ class OutputLog:
                 if shown := self._displays.get(_display_id(output)):
                     self._rich_room += sum(map(_size, shown["data"].values()))
                     shown["data"] = self._fit(output["data"])
+                    shown["metadata"] = output.get("metadata", {})
             case _:
                 self._show(output)
 
@@ -66,18 +67,23 @@ class OutputLog:
             self._shorten_tail()
 
     def take(self) -> tuple[Output, ...]:
-        """Everything so far, with neighbouring pieces of a stream joined. The log starts anew."""
+        """Like `peek`, and the log starts anew."""
+        outputs = self.peek()
+        self._reset()
+        return outputs
+
+    def peek(self) -> tuple[Output, ...]:
+        """Everything so far, with neighbouring pieces of a stream joined."""
         entries = [
             *self._head,
             *_notice(self._omitted_characters, "characters"),
             *self._tail,
             *_notice(self._omitted_outputs, "outputs"),
         ]
-        self._reset()
         outputs: list[Output] = []
         for name, group in itertools.groupby(entries, _stream_name):
             if name is None:
-                outputs += (entry for entry in group if isinstance(entry, dict))
+                outputs += (entry.copy() for entry in group if isinstance(entry, dict))
             else:
                 text = "".join(entry[1] for entry in group if isinstance(entry, tuple))
                 outputs.append({"output_type": "stream", "name": name, "text": valid_text(text)})

@@ -1,4 +1,4 @@
-"""Notebook kernels for sessions that have no notebook."""
+"""Notebook kernels that no server's notebook owns."""
 
 import asyncio
 from collections import defaultdict
@@ -12,7 +12,7 @@ IDLE_SECONDS = 1800.0
 
 
 class OwnKernels:
-    """One for each session: started on first use, and shut down when it has long been idle."""
+    """One for each owner, a session or a file: started on first use, and ended when long idle."""
 
     def __init__(self, manager: Any, idle_seconds: float = IDLE_SECONDS, **options: Any) -> None:
         self.manager = manager
@@ -23,30 +23,33 @@ class OwnKernels:
         self._timers: dict[str, asyncio.Task[None]] = {}
 
     @asynccontextmanager
-    async def use(self, session: str, folder: str) -> AsyncIterator[str]:
-        async with self._locks[session]:
-            if timer := self._timers.pop(session, None):
+    async def use(self, owner: str, folder: str, name: str = "python3") -> AsyncIterator[str]:
+        async with self._locks[owner]:
+            if timer := self._timers.pop(owner, None):
                 timer.cancel()
             try:
-                await self._ensure(session, folder)
-                yield self._kernels[session]
+                await self._ensure(owner, folder, name)
+                yield self._kernels[owner]
             finally:
-                self._timers[session] = asyncio.create_task(self._expire(session))
+                self._timers[owner] = asyncio.create_task(self._expire(owner))
+
+    def find(self, owner: str) -> str | None:
+        return self._kernels.get(owner)
 
     async def close(self) -> None:
         for timer in self._timers.values():
             timer.cancel()
-        await asyncio.gather(*map(self._shut_down, list(self._kernels)))
+        await asyncio.gather(*map(self.shut_down, list(self._kernels)))
 
-    async def _ensure(self, session: str, folder: str) -> None:
-        kernel = self._kernels.get(session)
+    async def _ensure(self, owner: str, folder: str, name: str) -> None:
+        kernel = self._kernels.get(owner)
         if kernel in self.manager and await ensure_async(self.manager.is_alive(kernel)):
             return
-        await self._shut_down(session)
+        await self.shut_down(owner)
 
         async def start() -> None:
-            starting = self.manager.start_kernel(kernel_name="python3", cwd=folder, **self._options)
-            self._kernels[session] = await ensure_async(starting)
+            starting = self.manager.start_kernel(kernel_name=name, cwd=folder, **self._options)
+            self._kernels[owner] = await ensure_async(starting)
 
         # A Stop in the middle of the start must not leave a kernel that nobody knows of.
         starting = asyncio.create_task(start())
@@ -55,13 +58,13 @@ class OwnKernels:
         finally:
             await asyncio.wait([starting])
 
-    async def _expire(self, session: str) -> None:
+    async def _expire(self, owner: str) -> None:
         await asyncio.sleep(self._idle_seconds)
-        async with self._locks[session]:
-            del self._timers[session]
-            await self._shut_down(session)
+        async with self._locks[owner]:
+            del self._timers[owner]
+            await self.shut_down(owner)
 
-    async def _shut_down(self, session: str) -> None:
-        kernel = self._kernels.pop(session, None)
+    async def shut_down(self, owner: str) -> None:
+        kernel = self._kernels.pop(owner, None)
         if kernel in self.manager:
             await ensure_async(self.manager.shutdown_kernel(kernel))

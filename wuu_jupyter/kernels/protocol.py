@@ -9,6 +9,9 @@ from wuu_kernel.rpc.calls import Call
 Output = dict[str, Any]
 """An output as nbformat has it, or a `clear_output` or `update_display_data` in the same form."""
 
+STARTED = "execute_input"
+"""The type of the one live output that says that the code has begun, with its `execution_count`."""
+
 CALLER = "caller"
 """The notebook kernel of a turn that works on the variables of an embedded host's process."""
 
@@ -24,13 +27,24 @@ class Ran(Record, frozen=True):
     instance: str
 
 
+class Work(Record, frozen=True):
+    """Without a `turn`, it is the user who asks. A cell takes an execution count; other code none.
+
+    `language` refuses a kernel that runs any other.
+    """
+
+    code: str
+    turn: TurnRef | None
+    language: str | None = None
+    as_cell: bool = False
+
+
 class RunCode(Call[Ran | None], frozen=True):
     """None means that the client no longer waits, and that the code did not run."""
 
     method = "jupyter.run"
     id: str
-    turn: TurnRef
-    code: str
+    work: Work
 
 
 class Outputs(Call[None], frozen=True):
@@ -69,6 +83,6 @@ class CountPages(Call[int], frozen=True):
     only_for = "user"
 
 
-def sessions_behind(turn: TurnRef) -> list[str]:
+def sessions_behind(turn: TurnRef | None) -> list[str]:
     """The sessions that cannot go on until this turn's call has returned."""
-    return [session for session in (turn.session.id, turn.session.parent) if session]
+    return list(filter(None, (turn.session.id, turn.session.parent))) if turn else []

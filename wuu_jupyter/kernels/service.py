@@ -1,4 +1,4 @@
-"""The built-in plugin `jupyter`, and the routing of code to the notebook kernel of its turn."""
+"""The methods of `jupyter.kernels`, and the routing of code to the notebook kernel of its turn."""
 
 import asyncio
 import re
@@ -8,9 +8,10 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any
 
 from wuu_jupyter.kernels.lenders import Lenders
-from wuu_jupyter.kernels.protocol import Output, Ran, sessions_behind
+from wuu_jupyter.kernels.protocol import Output, Ran, Work
 from wuu_jupyter.kernels.racing import first
-from wuu_kernel.sdk import Context, Delta, TurnRef, Update
+from wuu_jupyter.kernels.reports import Reports, read
+from wuu_kernel.sdk import Context, Delta, ToolError, TurnRef, Update
 
 Listen = Callable[[Output], None]
 
@@ -34,6 +35,10 @@ class Kernels(ABC):
     def kernel_for(self, turn: TurnRef) -> AbstractAsyncContextManager[str]:
         """The id of the turn's notebook kernel, which is started if need be."""
 
+    @abstractmethod
+    async def live_kernel(self, notebook: str) -> str | None:
+        """The id of a notebook's kernel, if it has one already."""
+
     def setup(self, ctx: Context) -> None:
         async def execute(turn: TurnRef, code: str, language: str | None = None) -> Ran:
             """Run code once in the turn's notebook kernel, and return its nbformat outputs.
@@ -47,36 +52,46 @@ class Kernels(ABC):
                 language: Refuse a kernel that runs any other language.
             """
 
-            def show(output: Output) -> None:
-                if output["output_type"] == "stream":
-                    text = _COLOURS.sub("", output["text"][-_LIVE_CHARACTERS:])
-                    ctx.notify(Update(turn.execution, (Delta("output", text),)))
+            return await self.execute(turn, Work(code, turn, language), progress(ctx, turn))
 
-            return await self.execute(turn, code, show, language)
+        ctx.provide("jupyter.kernels", 1, execute, self.peek, Reports(ctx).report, read)
 
-        ctx.provide("jupyter.kernels", 1, execute)
-
-    async def execute(
-        self, turn: TurnRef, code: str, listen: Listen, language: str | None = None
-    ) -> Ran:
+    async def execute(self, turn: TurnRef, work: Work, listen: Listen) -> Ran:
         async with self.kernel_for(turn) as kernel:
-            ran = None
-            # Each way gives None only when it is certain that the code did not and will not run.
-            while ran is None:
-                if lender := self.lenders.waiting.get(kernel):
-                    ran = await lender.run(turn, code, listen)
-                else:
-                    ran = await self._request(kernel, turn, code, listen, language)
-            return ran
+            return await self._run(kernel, work, listen)
+
+    async def peek(self, notebook: str, code: str, seconds: float) -> Ran | None:
+        """Run Python that changes nothing, outside any turn, if the notebook has a live kernel.
+
+        Args:
+            notebook: Its path.
+            code: The source.
+            seconds: How long to wait for a kernel that is busy.
+        """
+        if (kernel := await self.live_kernel(notebook)) is None:
+            return None
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._run(kernel, Work(code, None, "python"), lambda _: None)
+        except TimeoutError:
+            raise ToolError("The notebook's kernel is busy. Try again when it is idle.") from None
 
     async def close(self) -> None:
         for run in self._runs:
             run.cancel()
         await asyncio.gather(*self._runs, return_exceptions=True)
 
-    async def _request(
-        self, kernel: str, turn: TurnRef, code: str, listen: Listen, language: str | None
-    ) -> Ran | None:
+    async def _run(self, kernel: str, work: Work, listen: Listen) -> Ran:
+        ran = None
+        # Each way gives None only when it is certain that the code did not and will not run.
+        while ran is None:
+            if lender := self.lenders.waiting.get(kernel):
+                ran = await lender.run(work, listen)
+            else:
+                ran = await self._request(kernel, work, listen)
+        return ran
+
+    async def _request(self, kernel: str, work: Work, listen: Listen) -> Ran | None:
         from wuu_jupyter.kernels.channel import Channel
 
         channel = Channel(self.manager, kernel)
@@ -89,11 +104,11 @@ class Kernels(ABC):
 
         async def request() -> Ran | None:
             async with channel.connected():
-                free = channel.until_free(language)
+                free = channel.until_free(work.language)
                 await first(free, self.lenders.until_waiting(kernel), stopped.wait())
                 if stopped.is_set() or kernel in self.lenders.waiting or not channel.free:
                     return None
-                return await first(channel.run(code, sessions_behind(turn), listen), interrupt())
+                return await first(channel.run(work, listen), interrupt())
 
         # A request that has been sent is followed to its end, even after the turn has gone.
         run = asyncio.create_task(request())
@@ -108,3 +123,14 @@ class Kernels(ABC):
         self._runs.discard(run)
         if not run.cancelled():
             run.exception()
+
+
+def progress(ctx: Context, turn: TurnRef) -> Listen:
+    """Shows what code prints as the live output of the turn's running tool."""
+
+    def show(output: Output) -> None:
+        if output["output_type"] == "stream":
+            text = _COLOURS.sub("", output["text"][-_LIVE_CHARACTERS:])
+            ctx.notify(Update(turn.execution, (Delta("output", text),)))
+
+    return show

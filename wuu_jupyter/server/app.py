@@ -12,8 +12,10 @@ from traitlets import Float, Int, Unicode, default
 
 from wuu_jupyter.hosting import BUNDLED, SERVER_INFO, default_home
 from wuu_jupyter.kernels.own import IDLE_SECONDS
-from wuu_jupyter.server.handlers import SocketHandler, StaticHandler
+from wuu_jupyter.notebooks.tabs import PATIENCE_SECONDS
+from wuu_jupyter.server.handlers import OpenNotebooksHandler, SocketHandler, StaticHandler
 from wuu_jupyter.server.kernels import ServerKernels
+from wuu_jupyter.server.notebooks import ServerNotebooks
 from wuu_kernel.errors import WuuError
 from wuu_kernel.limits import MESSAGE_BYTES
 from wuu_widgets import STATIC
@@ -34,6 +36,11 @@ class WuuApp(ExtensionApp):
         min=0,
         help="Seconds after its last use at which the kernel of a session with no notebook ends.",
     ).tag(config=True)
+    tab_timeout = Float(
+        PATIENCE_SECONDS,
+        min=0.1,
+        help="Seconds for which the agent waits for a browser tab, before it goes on in the file.",
+    ).tag(config=True)
     max_backlog = Int(
         2 * MESSAGE_BYTES,
         min=1,
@@ -41,6 +48,7 @@ class WuuApp(ExtensionApp):
     ).tag(config=True)
 
     kernels: ServerKernels
+    notebooks: ServerNotebooks
 
     @default("home")
     def _default_home(self) -> str:
@@ -50,6 +58,7 @@ class WuuApp(ExtensionApp):
         server: Any = self.serverapp
         self.sockets: set[SocketHandler] = set()
         self.kernels = ServerKernels(server, self.kernel_idle_timeout)
+        self.notebooks = ServerNotebooks(server, self.kernels, self.tab_timeout)
         self._host: Host | None = None
         self._starting = asyncio.Lock()
         # Notebook kernels inherit these, and so find this server and its store.
@@ -60,6 +69,7 @@ class WuuApp(ExtensionApp):
 
     def initialize_handlers(self) -> None:
         self.handlers.append(("/wuu/ws", SocketHandler, {"app": self}))
+        self.handlers.append(("/wuu/notebooks", OpenNotebooksHandler, {"app": self}))
         self.handlers.append(("/wuu/static/(.*)", StaticHandler, {"path": str(STATIC)}))
 
     async def host(self) -> "Host":
@@ -73,7 +83,7 @@ class WuuApp(ExtensionApp):
                     root=self.kernels.root,
                     server=True,
                     bundled=BUNDLED,
-                    builtin={"jupyter": self.kernels.setup},
+                    builtin={"jupyter": self.notebooks.setup},
                     bind=self.kernels.bind,
                     on_activity=self._report_activity,
                 )
@@ -94,6 +104,7 @@ class WuuApp(ExtensionApp):
                 await self._host.close()
         for socket in list(self.sockets):
             socket.end(1001, "The server is shutting down.")
+        await self.notebooks.close()
         await self.kernels.close()
 
     def _report_activity(self) -> None:

@@ -1,18 +1,20 @@
 """The WebSocket that carries the JSON-RPC API, and the front end's files."""
 
 import asyncio
+import json
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from jupyter_core.utils import ensure_async
-from jupyter_server.auth.decorator import ws_authenticated
-from jupyter_server.base.handlers import AuthenticatedFileHandler, JupyterHandler
+from jupyter_server.auth.decorator import authorized, ws_authenticated
+from jupyter_server.base.handlers import APIHandler, AuthenticatedFileHandler, JupyterHandler
 from jupyter_server.base.websocket import WebSocketMixin
-from tornado.web import HTTPError
+from tornado.web import HTTPError, authenticated
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from wuu_jupyter.kernels.lenders import Lender
 from wuu_jupyter.kernels.protocol import CountPages, Locate, Place
+from wuu_jupyter.notebooks.tabs import Tab
 from wuu_kernel.errors import WuuError
 from wuu_kernel.limits import MESSAGE_BYTES
 from wuu_kernel.rpc.peer import Peer
@@ -29,6 +31,21 @@ class StaticHandler(AuthenticatedFileHandler):
     auth_resource = RESOURCE
 
 
+class OpenNotebooksHandler(APIHandler):
+    """The notebooks that tabs have open, which embedded hosts must not write."""
+
+    auth_resource = RESOURCE
+
+    def initialize(self, app: "WuuApp") -> None:
+        self._tabs = app.notebooks.tabs
+
+    @authenticated
+    @authorized
+    def get(self) -> None:
+        paths = {path for tab in self._tabs.connected for path in tab.paths.values()}
+        self.finish(json.dumps([{"path": path} for path in sorted(paths)]))
+
+
 class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
     auth_resource = RESOURCE
 
@@ -36,6 +53,7 @@ class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
         self.in_kernel = False
         self._app = app
         self._lender = Lender(app.kernels.lenders)
+        self._tab = Tab(app.notebooks.tabs)
         self._connection: Any = None
         self._backlog = 0
 
@@ -72,9 +90,9 @@ class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
             self._send,
             user=self.current_user.username,
             read_only=self._read_only,
-            servers=(self._lender, _Whereabouts(self._app, self)),
+            servers=(self._lender, self._tab, _Whereabouts(self._app, self)),
         )
-        self._lender.link = self._connection.peer
+        self._lender.link = self._tab.link = self._connection.peer
 
     def on_message(self, message: str | bytes) -> None:
         if self._connection:
@@ -85,6 +103,7 @@ class SocketHandler(WebSocketMixin, WebSocketHandler, JupyterHandler):
             self.ping_callback.stop()
         self._app.sockets.discard(self)
         self._app.kernels.lenders.remove(self._lender)
+        self._tab.close()
         connection, self._connection = self._connection, None
         if connection:
             connection.close()

@@ -1,11 +1,16 @@
 // The page's one JSON-RPC connection to the host. It opens on first use and reopens by itself.
 
 import { signal } from "@preact/signals";
-import { errorCodes, type Notifications, type Requests } from "../generated/wire";
+import { errorCodes, type Notifications, type Requests, type Served } from "../generated/wire";
 
 type Method = keyof Requests;
 type Params<M extends Method> = Requests[M]["params"];
 type Result<M extends Method> = Requests[M]["result"];
+
+type Handler<M extends keyof Served> = (
+  params: Served[M]["params"],
+  cancelled: AbortSignal,
+) => Served[M]["result"] | Promise<Served[M]["result"]>;
 
 interface Message {
   id?: number | null;
@@ -41,6 +46,8 @@ export class Connection {
   private nextId = 1;
   private readonly asked = new Map<number, (answer: Message) => void>();
   private readonly events = new EventTarget();
+  private readonly handlers = new Map<string, (params: never, stop: AbortSignal) => unknown>();
+  private readonly serving = new Map<number, AbortController>();
 
   constructor(private readonly openSocket: () => WebSocket) {}
 
@@ -87,6 +94,11 @@ export class Connection {
     this.events.addEventListener(name, hear, { signal });
   }
 
+  /** Answers the host's requests. What `handler` throws goes to the host as a tool's error. */
+  serve<M extends keyof Served>(method: M, handler: Handler<M>): void {
+    this.handlers.set(method, handler);
+  }
+
   /** Calls `listener` now if the connection is open, and each time that it opens. */
   onOpen(listener: () => void, signal: AbortSignal): void {
     this.events.addEventListener("open", listener, { signal });
@@ -114,18 +126,41 @@ export class Connection {
       this.status.value = "lost";
       for (const resolve of this.asked.values()) resolve(disconnected);
       this.asked.clear();
+      for (const request of this.serving.values()) request.abort();
+      this.serving.clear();
       setTimeout(() => this.connect(), this.delay);
       this.delay = Math.min(this.delay * 2, LONGEST_DELAY_MS);
     };
   }
 
   private receive(message: Message): void {
-    if (message.method) {
+    if (message.method === "$/cancel") {
+      this.serving.get((message.params as { id: number }).id)?.abort();
+    } else if (message.method && message.id != null) {
+      this.answer(message.id, message.method, message.params);
+    } else if (message.method) {
       this.events.dispatchEvent(new CustomEvent(message.method, { detail: message.params }));
     } else if (message.id != null) {
       this.asked.get(message.id)?.(message);
       this.asked.delete(message.id);
     }
+  }
+
+  private async answer(id: number, method: string, params: unknown): Promise<void> {
+    const request = new AbortController();
+    this.serving.set(id, request);
+    const answer: Message = { id };
+    try {
+      const handler = this.handlers.get(method);
+      if (!handler) throw new Error(`This page has no method ${method}. Reload it.`);
+      answer.result = await handler(params as never, request.signal);
+    } catch (error) {
+      answer.error = { code: errorCodes.ToolError, message: (error as Error).message };
+    }
+    // After a reconnection, the same id stands for another request.
+    if (this.serving.get(id) !== request) return;
+    this.serving.delete(id);
+    this.socket?.send(JSON.stringify({ jsonrpc: "2.0", ...answer }, wellFormed));
   }
 }
 

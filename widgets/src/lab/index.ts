@@ -11,16 +11,17 @@ import { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import { IStateDB } from "@jupyterlab/statedb";
+import { IStatusBar } from "@jupyterlab/statusbar";
 import { LabIcon } from "@jupyterlab/ui-components";
+import { addAreas } from "../areas";
+import { notebookPlugin } from "../notebook";
 import svgstr from "./icon.svg";
 import type { Modules, Opening } from "./modules";
 import { PanelWidget } from "./PanelWidget";
-import { TURN_MIME_TYPE, TurnOutput } from "./TurnOutput";
+import { OUTPUT_RANK, TURN_MIME_TYPE, TurnOutput } from "./TurnOutput";
 
 const OPEN = "wuu:open";
 const SIDEBAR_SESSION = "wuu:sidebar-session";
-// A lower rank wins, and ipywidgets has -10.
-const OUTPUT_RANK = -20;
 
 const icon = new LabIcon({ name: "wuu:icon", svgstr });
 
@@ -33,12 +34,13 @@ function activate(
   restorer: ILayoutRestorer | null,
   state: IStateDB | null,
   palette: ICommandPalette | null,
+  statusBar: IStatusBar | null,
 ): void {
   const server = app.serviceManager.serverSettings;
   const lab = { server, rendermime, languages, notebooks, files, open };
   let modules: Promise<Modules> | undefined;
   const load = () => {
-    modules ??= import("./modules").then(({ bindModules }) => bindModules(lab));
+    modules ??= import("./modules").then(({ bindModules }) => bindModules({ ...lab, openView }));
     return modules;
   };
 
@@ -54,6 +56,9 @@ function activate(
   app.shell.add(sidebar, "left", { rank: 150, type: "wuu" });
   restorer?.add(sidebar, sidebar.id);
   if (state) rememberSession(sidebar, state);
+
+  const parts = { app, state, palette, statusBar, session: () => sidebar.model.get("session") };
+  const openView = addAreas(parts, load, rendermime, restorer);
 
   const tabs = new WidgetTracker<PanelWidget>({ namespace: "wuu" });
   restorer?.restore(tabs, {
@@ -117,8 +122,9 @@ const plugin: JupyterFrontEndPlugin<void> = {
     ILayoutRestorer,
     IStateDB,
     ICommandPalette,
+    IStatusBar,
   ],
   activate,
 };
 
-export default plugin;
+export default [plugin, notebookPlugin];

@@ -5,10 +5,11 @@ import type { IDefaultFileBrowser } from "@jupyterlab/filebrowser";
 import type { INotebookTracker } from "@jupyterlab/notebook";
 import type { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import type { ServerConnection } from "@jupyterlab/services";
-import { Connection } from "../client/connection";
 import { panelModule } from "../modules/panel";
 import { turnModule } from "../modules/turn";
+import { viewModule } from "../modules/view";
 import type { Platform } from "../platform";
+import { pageConnection } from "./connection";
 import { highlight } from "./highlight";
 import { labShell } from "./shell";
 
@@ -22,6 +23,7 @@ export interface Lab {
   notebooks: INotebookTracker | null;
   files: IDefaultFileBrowser | null;
   open(opening: Opening): void;
+  openView: Platform["openView"];
 }
 
 export type Modules = ReturnType<typeof bindModules>;
@@ -29,15 +31,18 @@ export type Modules = ReturnType<typeof bindModules>;
 export function bindModules(lab: Lab) {
   const { server, rendermime, languages } = lab;
   const platform: Platform = {
-    connection: new Connection(() => openSocket(server)),
+    connection: pageConnection(server),
     highlight: languages ? (code, name) => highlight(languages, code, name) : undefined,
     typeset: (element) => rendermime.latexTypesetter?.typeset(element),
+    openView: lab.openView,
     showSession: (session) => lab.open({ session }),
   };
-  return { turn: turnModule(platform), panel: panelModule(platform, labShell(lab)) };
-}
-
-function openSocket({ wsUrl, token, appendToken, WebSocket }: ServerConnection.ISettings) {
-  const query = appendToken && token ? `?token=${encodeURIComponent(token)}` : "";
-  return new WebSocket(`${wsUrl.replace(/\/?$/, "/")}wuu/ws${query}`);
+  const shell = labShell(lab);
+  return {
+    platform,
+    shell,
+    view: viewModule(platform),
+    turn: turnModule(platform),
+    panel: panelModule(platform, shell),
+  };
 }

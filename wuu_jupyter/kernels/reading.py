@@ -1,18 +1,19 @@
 """From a notebook's outputs to what a model can read."""
 
+import base64
 import json
 import re
 from collections.abc import Iterable
 from html.parser import HTMLParser
 from typing import Any
 
-from wuu_kernel.sdk import Content, Image, Text
-
-from .pictures import picture_of
+from wuu_kernel.sdk import Content, Image, Text, picture_of
 
 MAX_IMAGES = 8
 
+_MEDIA_TYPES = ("image/png", "image/jpeg", "image/webp", "image/gif")
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+_INLINE_DATA = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 _OPAQUE = re.compile(r"<[\w.]+(?: object)?(?: at 0x[0-9a-fA-F]+)?>|")
 
 
@@ -25,7 +26,7 @@ def read_outputs(outputs: Iterable[dict[str, Any]]) -> tuple[Content, ...]:
             texts.append(output["text"])
         elif output["output_type"] == "error":
             texts.append("\n".join(output["traceback"]) or f"{output['ename']}: {output['evalue']}")
-        elif (image := picture_of(output["data"])) is None:
+        elif (image := _picture_in(output["data"])) is None:
             texts.append(_text_of(output["data"]))
         elif len(images) == MAX_IMAGES:
             unseen += 1
@@ -35,7 +36,15 @@ def read_outputs(outputs: Iterable[dict[str, Any]]) -> tuple[Content, ...]:
     if unseen:
         texts.append(f"[{unseen} more images are not shown: the limit is {MAX_IMAGES} a call.]")
     text = "\n".join(filter(str.strip, map(_as_on_a_terminal, texts)))
-    return (Text(text or "[The code ran, with no output.]"), *images)
+    return (Text(text), *images) if text else ()
+
+
+def _picture_in(data: dict[str, Any]) -> Image | None:
+    encoded = next((data[kind] for kind in _MEDIA_TYPES if kind in data), None)
+    try:
+        return picture_of(base64.b64decode(encoded)) if encoded else None
+    except (ValueError, TypeError):
+        return None
 
 
 def _as_on_a_terminal(text: str) -> str:
@@ -51,7 +60,7 @@ def _text_of(data: dict[str, Any]) -> str:
         return plain
     for media_type in ("text/markdown", "text/latex"):
         if media_type in data:
-            return str(data[media_type])
+            return _INLINE_DATA.sub("data:…", str(data[media_type]))
     if "text/html" in data:
         page = _PageText()
         page.feed(str(data["text/html"]))
