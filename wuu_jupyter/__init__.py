@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from wuu_jupyter.client.plugins import withdraw_plugin as withdraw_plugin
     from wuu_jupyter.client.session import Session as Session
     from wuu_jupyter.client.turn import Turn as Turn
+    from wuu_jupyter.client.views import view as view
     from wuu_jupyter.errors import ApprovalWarning as ApprovalWarning
     from wuu_jupyter.errors import TurnFailed as TurnFailed
     from wuu_kernel.errors import Disconnected as Disconnected
@@ -39,6 +40,7 @@ _EXPORTS = {
     "wuu_jupyter.client.plugins": ("plugin", "withdraw_plugin"),
     "wuu_jupyter.client.session": ("Session",),
     "wuu_jupyter.client.turn": ("Turn",),
+    "wuu_jupyter.client.views": ("view",),
     "wuu_jupyter.errors": ("ApprovalWarning", "TurnFailed"),
     "wuu_kernel.errors": (
         "Disconnected",

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from wuu_kernel.records.sessions import Origin, Session
+from wuu_kernel.records.sessions import Binding, Origin, Session
 from wuu_kernel.rpc.calls import Call
 
 MountId = Annotated[str, Meta(min_length=1, max_length=128)]
@@ -18,6 +18,7 @@ class MountView(Call[None], frozen=True):
 
     The call lasts as long as the instance does, so cancelling it, or closing the connection,
     releases the instance. It fails with `StaleGeneration` when the plugin is replaced.
+    A plugin that was defined in a cell is found by its `binding`.
     """
 
     method = "views.mount"
@@ -26,6 +27,7 @@ class MountView(Call[None], frozen=True):
     plugin: str
     view: str
     path: str = ""
+    binding: Binding = {}
     session: str | None = None
     context: Any = None
 

@@ -27,7 +27,8 @@ class ViewsService(HostService):
             workspace = await self.workspace_of(session, caller)
         else:
             session, workspace = None, await self.workspace(request.path, caller)
-        generation = workspace.plugins.generations.get(request.plugin)
+        serving = workspace.plugins.catalog(request.binding).generations
+        generation = next((each for each in serving if each.plugin == request.plugin), None)
         if generation is None:
             raise NotFound(f'Plugin "{request.plugin}" is not active in {workspace.root}.')
         views = [spec.id for spec in generation.declaration.views]

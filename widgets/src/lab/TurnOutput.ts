@@ -7,6 +7,8 @@ import { PageModel } from "./model";
 import type { Modules } from "./modules";
 
 export const TURN_MIME_TYPE = "application/vnd.wuu.turn+json";
+// A lower rank wins, and ipywidgets has -10.
+export const OUTPUT_RANK = -20;
 
 const PLAIN_TYPES = ["text/html", "text/markdown"];
 

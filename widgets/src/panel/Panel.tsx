@@ -2,6 +2,7 @@
 
 import type { AnyModel } from "@anywidget/types";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { Inspector } from "../areas/Inspector";
 import { useFeed, useQuery, useSessionsRevision, useTrait } from "../client/hooks";
 import { PlatformContext, usePlatform, useShell } from "../platform";
 import { factsOf } from "../plugins/facts";
@@ -75,6 +76,7 @@ export function Panel({ model }: { model: AnyModel<PanelState> }) {
           <div class="wuu-panel-body">
             {listing && <SessionList selected={selected} select={select} />}
             <Conversation feed={feed} outbox={outbox} field={field} select={select} />
+            {session && <Inspector session={session.id} />}
           </div>
         </InWorkspace>
         {untouched && <FollowNotebook found={setSelected} />}
