@@ -15,6 +15,7 @@ import { IStatusBar } from "@jupyterlab/statusbar";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { addAreas } from "../areas";
 import { notebookPlugin } from "../notebook";
+import { addAppearanceCommands } from "../themes/commands";
 import svgstr from "./icon.svg";
 import type { Modules, Opening } from "./modules";
 import { PanelWidget } from "./PanelWidget";
@@ -37,7 +38,9 @@ function activate(
   statusBar: IStatusBar | null,
 ): void {
   const server = app.serviceManager.serverSettings;
-  const lab = { server, rendermime, languages, notebooks, files, open };
+  const showFile = (path: string, how: "open" | "reveal") =>
+    app.commands.execute(how === "open" ? "docmanager:open" : "filebrowser:go-to-path", { path });
+  const lab = { server, rendermime, languages, notebooks, files, open, showFile };
   let modules: Promise<Modules> | undefined;
   const load = () => {
     modules ??= import("./modules").then(({ bindModules }) => bindModules({ ...lab, openView }));
@@ -46,6 +49,8 @@ function activate(
 
   const createRenderer = () => new TurnOutput(load, rendermime);
   rendermime.addFactory({ safe: true, mimeTypes: [TURN_MIME_TYPE], createRenderer }, OUTPUT_RANK);
+
+  addAppearanceCommands(app, palette, async () => (await load()).workbench());
 
   const sidebar = new PanelWidget(load, null);
   sidebar.id = "wuu-panel";

@@ -9,6 +9,7 @@ import { panelModule } from "../modules/panel";
 import { turnModule } from "../modules/turn";
 import { viewModule } from "../modules/view";
 import type { Platform } from "../platform";
+import { workbenchesOf } from "../plugins/workbenches";
 import { pageConnection } from "./connection";
 import { highlight } from "./highlight";
 import { labShell } from "./shell";
@@ -24,6 +25,7 @@ export interface Lab {
   files: IDefaultFileBrowser | null;
   open(opening: Opening): void;
   openView: Platform["openView"];
+  showFile: Platform["showFile"];
 }
 
 export type Modules = ReturnType<typeof bindModules>;
@@ -35,12 +37,14 @@ export function bindModules(lab: Lab) {
     highlight: languages ? (code, name) => highlight(languages, code, name) : undefined,
     typeset: (element) => rendermime.latexTypesetter?.typeset(element),
     openView: lab.openView,
+    showFile: lab.showFile,
     showSession: (session) => lab.open({ session }),
   };
   const shell = labShell(lab);
   return {
     platform,
     shell,
+    workbench: () => workbenchesOf(platform).opened(),
     view: viewModule(platform),
     turn: turnModule(platform),
     panel: panelModule(platform, shell),
