@@ -47,6 +47,15 @@ class Scrubber:
             text = text.replace(secret, label)
         return text
 
+    def piece(self, text: str) -> tuple[str, str]:
+        """Part of a stream: what may be shown now, and an end that may turn out to start a key."""
+        text = self.text(text)
+        held = 0
+        for secret in self._secrets:
+            starts = (n for n in range(len(secret) - 1, held, -1) if text.endswith(secret[:n]))
+            held = next(starts, held)
+        return text[: len(text) - held], text[len(text) - held :]
+
     def record(self, value: T) -> T:
         """The record exactly as it will read back from the store."""
         try:

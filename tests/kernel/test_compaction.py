@@ -6,7 +6,7 @@ from tests.kernel.invariants import check_session
 from wuu_kernel import limits
 from wuu_kernel.api import hooks, sessions
 from wuu_kernel.records import events
-from wuu_kernel.sdk import ProviderError, ToolMessage, text_of
+from wuu_kernel.sdk import ProviderError, Reply, Text, ToolMessage, text_of
 from wuu_kernel.testing import call
 
 WINDOW = 12_000
@@ -57,16 +57,29 @@ async def test_an_overflow_compacts_and_tries_again(host, model, session):
     assert "One more" in repr(model.requests[-1].messages)
 
 
+async def test_a_refusal_is_no_summary(host, model, session):
+    refusal = Reply((Text("I cannot"),), "refusal")
+    model.otherwise = lambda request: worker(request) if request.tools else refusal
+    model.context_window = WINDOW
+    while (await host.ask(session, "Task")).state == "completed":
+        pass
+    assert any(not request.tools for request in model.requests)
+    assert await host.logged(session, events.HistoryCompacted) == []
+
+
+@pytest.mark.parametrize("earlier", [0, 3])
 async def test_an_input_that_can_never_fit_fails_and_does_not_wedge_the_session(
-    host, model, session
+    host, model, session, earlier
 ):
     model.otherwise, model.context_window = worker, WINDOW
+    for _ in range(earlier):
+        await host.ask(session, "Task")
     turn = await host.ask(session, "word " * 20_000)
     assert (turn.state, turn.error) == ("failed", "The prompt is too long.")
     assert (await host.ask(session, "Something short")).text == "Done"
 
 
-@pytest.mark.parametrize(("cut", "state"), [(3, "completed"), (2, "failed"), (99, "failed")])
+@pytest.mark.parametrize(("cut", "state"), [(3, "completed"), (2, "failed"), (5, "failed")])
 async def test_a_plugin_decides_but_cannot_split_a_call(host, model, session, cut, state):
     def setup(ctx):
         ctx.hook(hooks.BEFORE_COMPACTION)(lambda _: hooks.Note("the plan"))

@@ -14,7 +14,10 @@ from wuu_kernel.errors import (
     SessionBusy,
 )
 from wuu_kernel.records import events
+from wuu_kernel.records.sessions import Input
 from wuu_kernel.sdk import Origin, Presentation, UserMessage, text_of
+from wuu_kernel.store import inbox
+from wuu_kernel.store.work import Work
 from wuu_kernel.testing import Gate, TestHost, call
 
 
@@ -236,3 +239,34 @@ async def test_an_alias_names_a_model(tmp_path, model):
         with pytest.raises(ProviderError, match="'slow' is neither an alias nor one of"):
             await host.send(await host.create(model="slow"), "Hi")
     assert model.requests[0].model == "tiny"
+
+
+async def test_stop_between_two_turns_holds_the_session_and_its_children(host, session, plugin):
+    ctx = await plugin("chain")
+    child = await ctx.call(sessions.CreateSession(parent=session.id, visibility="plugin"))
+    await host.call(sessions.StopSession(session.id))
+    held = [await ctx.call(sessions.Send(each.id, "Next")) for each in (session, child)]
+    assert [turn.state for turn in held] == ["queued", "queued"]
+    host.model.otherwise = "ok"
+    await host.call(sessions.ContinueSession(session.id))
+    assert [(await host.wait(turn)).state for turn in held] == ["completed", "completed"]
+
+
+async def test_a_turn_stopped_in_the_commit_of_its_claim_does_nothing(host, model, session):
+    def send_and_stop(tx):
+        submission = inbox.Submission(session.id, Input("Go", Origin("user")), {}, Work())
+        return inbox.cancel(tx, inbox.accept(tx, submission).id, Origin("user"))
+
+    turn = await host.wait(await host.host.store.write(send_and_stop))
+    assert (turn.state, model.requests) == ("interrupted", [])
+
+
+async def test_a_full_queue_of_generated_inputs_keeps_no_person_out(
+    host, session, busy, plugin, monkeypatch
+):
+    monkeypatch.setattr(limits, "QUEUED_INPUTS", 1)
+    ctx = await plugin("nudger")
+    await ctx.call(sessions.Send(session.id, "One"))
+    with pytest.raises(InvalidRequest, match="The queue has 2 inputs; the limit is 1"):
+        await ctx.call(sessions.Send(session.id, "Two"))
+    assert (await host.send(session, "Mine")).state == "queued"

@@ -161,7 +161,8 @@ async def test_known_keys_never_reach_the_store_or_the_model(host, model, sessio
     monkeypatch.setenv("SOME_API_KEY", key)
 
     def environment(execution: Execution):
-        execution.progress(key)
+        for piece in (key[:9], key[9:], " is set"):
+            execution.progress(piece)
         return {"SOME_API_KEY": key}
 
     await host.activate("kit", lambda ctx: ctx.tool(read_only=True)(environment))
@@ -169,6 +170,8 @@ async def test_known_keys_never_reach_the_store_or_the_model(host, model, sessio
     model.add(call("environment"), "Done")
     await host.ask(session, f"My key is {key}")
     assert last_results(model) == [("ok", '{"SOME_API_KEY":"[redacted SOME_API_KEY]"}')]
+    live = (delta for each in host.client.heard for delta in getattr(each, "deltas", ()))
+    assert "".join(d.text for d in live if d.kind == "output") == "[redacted SOME_API_KEY] is set"
     assert key not in repr([model.requests, host.client.heard])
     await host.host.close()
     assert all(key.encode() not in file.read_bytes() for file in host.home.glob("store.db*"))

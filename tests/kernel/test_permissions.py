@@ -249,3 +249,76 @@ async def test_a_callers_tools_need_no_approval_and_serve_only_its_turns(host, m
     assert text_of(model.requests[-1].messages[-1].results[0].content) == "8"
     await host.ask(session, "From the panel")
     assert "double" not in [tool.name for tool in model.requests[-1].tools]
+
+
+async def test_steering_tightens_the_rule_for_children_and_for_good(tmp_path, model):
+    ran, gate = [], Gate()
+
+    def setup(ctx):
+        ctx.require("sessions", 1)
+        ctx.add_tool(lambda: ran.append(1), name="change")
+
+        @ctx.tool(read_only=True, repeatable=True)
+        async def delegate() -> None:
+            child = await ctx.call(sessions.CreateSession(parent=session.id, request_id="child"))
+            turn = await ctx.call(sessions.Send(child.id, "Do it", request_id="task"))
+            await ctx.call(turns.WaitForTurn(turn.id))
+
+    model.add([gate, "Working"], call("delegate"), call("change"), "Child done", call("change"))
+    async with TestHost(tmp_path, model, {"kit": setup}, server=False) as host:
+        session = await host.create()
+        await host.send(session, "Cell", handle=await host.client.attach(session, approve="all"))
+        await gate.reached()
+        await host.send(session, "Panel", if_running="steer")
+        gate.open()
+        in_child = await host.approval(session)
+    async with TestHost(tmp_path, model, {"kit": setup}, server=False) as host:
+        await host.client.attach(session, approve="all")
+        assert await answer(host, session, "deny") == in_child
+        assert (await host.approval(session)).session == session.id
+    assert ran == []
+
+
+@pytest.mark.parametrize(("approve", "if_running"), [("none", "queue"), ("caller", "steer")])
+async def test_a_stricter_rule_outlives_its_caller(host, model, ran, approve, if_running):
+    session, script, gate = await host.create(mode="all"), host.connect(), Gate()
+    model.add([gate, "Working"], call("change", what="a"), "Done")
+    await host.send(session, "First")
+    await gate.reached()
+    handle = await script.attach(session, approve=approve, needs_caller=False)
+    turn = await script.call(sessions.Send(session.id, "Go", None, if_running, handle=handle))
+    script.close()
+    gate.open()
+    if approve == "caller":
+        await answer(host, session, "deny")
+    await host.wait(turn)
+    assert (await outcomes(host, session), ran) == (["denied"], [])
+
+
+@pytest.mark.parametrize("answer_first", [True, False])
+async def test_a_denial_holds_when_the_guard_that_asked_is_gone(tmp_path, model, answer_first):
+    ran = []
+    kit = {"kit": lambda ctx: ctx.add_tool(lambda: ran.append(1), name="look", read_only=True)}
+    guard = {"guard": lambda ctx: ctx.hook(hooks.BEFORE_TOOL)(lambda _: hooks.Veto("", "confirm"))}
+    model.add(call("look"), "Done")
+    async with TestHost(tmp_path, model, kit | guard) as host:
+        session = await host.create()
+        turn = await host.send(session, "Go")
+        denial = turns.AnswerApproval((await host.approval(session)).id, "deny")
+    async with TestHost(tmp_path, model, kit, server=False) as host:
+        steps = [sessions.Attach(session.id), denial]
+        for request in reversed(steps) if answer_first else steps:
+            await host.call(request)
+        await host.wait(turn)
+        assert (await outcomes(host, session), ran) == (["denied"], [])
+
+
+async def test_a_shared_child_keeps_the_limits_of_its_deleted_parent(host):
+    parent = await host.create(mode="all", policy=ToolPolicy(allow=("read_*", "run_python")))
+    child = await host.create(parent=parent.id, policy=ToolPolicy(("read_file", "run_*", "x")))
+    await host.call(sessions.UpdateSession(parent.id, mode="read_only"))
+    await host.call(sessions.DeleteSession(parent.id))
+    child = await host.call(sessions.GetSession(child.id))
+    names = ("read_file", "read_output", "run_python", "run_shell", "x")
+    assert [*filter(child.policy.allows, names)] == ["read_file", "run_python"]
+    assert (child.parent, child.mode) == (None, "read_only")

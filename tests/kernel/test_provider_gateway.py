@@ -65,6 +65,7 @@ async def test_stop_ends_the_wait_for_a_retry(host, model, session):
     [
         (busy(retry_after=3600), "The server is busy. The server asks to wait 3,600 s."),
         (ProviderError("The key is wrong.", "setup"), "The key is wrong."),
+        (ProviderError("No file caf\udce9.csv"), "No file caf?.csv"),
         (KeyError("choices"), "Plugin \"scripted\" failed with KeyError: 'choices'"),
     ],
 )
@@ -154,6 +155,16 @@ async def test_two_plugins_that_wake_each_other_stop_at_the_budget(host, model, 
     clock.advance(24 * 3600)
     await next_pause(host.host.scheduler.sweep())
     assert len(model.requests) == 22 + 10
+
+
+async def test_a_private_childs_pause_shows_on_its_parent(host, model, session, plugin):
+    ctx, model.otherwise = await plugin("spawner"), costing(10_000)
+    child = await ctx.call(sessions.CreateSession(parent=session.id, visibility="plugin"))
+    await host.wait(await ctx.call(sessions.Send(child.id, "One")))
+    held = await ctx.call(sessions.Send(child.id, "Two"))
+    assert (await host.call(sessions.GetSession(session.id))).pause.reason == "tokens"
+    await host.call(sessions.ContinueSession(session.id))
+    assert (await host.wait(held)).state == "completed"
 
 
 async def test_the_budget_counts_children_failures_and_restarts(tmp_path, model):

@@ -25,7 +25,7 @@ class Server:
     @serves
     async def echo(self, request: Echo) -> str:
         if request.text == "busy":
-            raise errors.ProviderError("Busy", "transient", 7)
+            raise errors.ProviderError("Busy \udce9", "transient", 7)
         if request.text == "bug":
             raise KeyError("a private detail")
         if request.text == "wait":

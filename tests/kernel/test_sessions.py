@@ -32,6 +32,16 @@ async def test_a_name_or_a_request_id_finds_the_session_again(host):
         await host.create(request_id="r", title="Other")
     with pytest.raises(RequestConflict, match="Fork it"):
         await host.create(name="sales", driver="single-turn")
+    with pytest.raises(RequestConflict, match="other permissions"):
+        await host.create(name="sales", mode="read_only")
+
+
+async def test_an_inline_plugin_cannot_store_what_would_not_read_back(host, plugin):
+    ctx = await plugin("careless")
+    session = await ctx.call(sessions.CreateSession())
+    with pytest.raises(InvalidRequest, match="title"):
+        await ctx.call(sessions.UpdateSession(session.id, title=None))
+    assert await listed(host) == [session.id]
 
 
 def test_the_workspace_is_the_nearest_marked_folder(tmp_path):
@@ -195,16 +205,19 @@ async def test_a_worktree_keeps_changes_apart_and_is_never_lost(host, model):
     with pytest.raises(InvalidRequest, match="needs a git repository"):
         await host.create(isolation="worktree")
     (host.root / "data.csv").write_text("a")
-    for step in (["init"], ["add", "data.csv"], ["commit", "-m", "Start"]):
+    (host.root / ".gitignore").write_text("*.parquet")
+    for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
         git(host.root, *step)
-    clean, changed = [await host.create(isolation="worktree") for _ in range(2)]
+    clean, changed, ignored = [await host.create(isolation="worktree") for _ in range(3)]
+    Path(ignored.folder, "results.parquet").write_text("hours of work")
     Path(changed.folder, "data.csv").write_text("b")
     assert (host.root / "data.csv").read_text() == "a"
     model.add("Hello")
     await host.ask(changed, "Where are you?")
     assert f"<cwd>\n{changed.folder}\n</cwd>" in model.requests[0].system
-    for session in (clean, changed):
+    for session in (clean, changed, ignored):
         await host.call(sessions.DeleteSession(session.id))
+    assert Path(ignored.folder, "results.parquet").exists()
     assert not Path(clean.folder).exists()
     assert Path(changed.folder, "data.csv").read_text() == "b"
 
@@ -253,7 +266,7 @@ async def test_undo_reverts_each_change_once_and_tells_the_model(host, model):
 
     await host.activate("kit", lambda ctx: ctx.tool(undo=remove)(add))
     session = await host.create(mode="all")
-    model.add([call("add", value=value) for value in "abc"], "Done", "Understood")
+    model.add([call("add", value=value) for value in "abc"], "Done", "Understood", "Understood")
     turn = await host.ask(session, "Add")
     assert all(each.undoable for each in await host.logged(session, events.ToolFinished))
     undone = await host.call(turns.UndoTurn(turn.id))
@@ -261,7 +274,7 @@ async def test_undo_reverts_each_change_once_and_tells_the_model(host, model):
     edited_since.clear()
     assert await host.call(turns.UndoTurn(turn.id)) == (Undone("Removed b"),)
     assert (values, await host.call(turns.UndoTurn(turn.id))) == ([], ())
-    await host.ask(session, "And now?")
-    assert "Variables were not rolled back.\n- Removed c" in text_of(
-        model.requests[-1].messages[-1].content
-    )
+    for each in (await host.call(sessions.ForkSession(session.id)), session):
+        await host.ask(each, "And now?")
+        told = text_of(model.requests[-1].messages[-1].content)
+        assert "Variables were not rolled back.\n- Removed c" in told

@@ -160,3 +160,11 @@ async def test_a_page_holds_whole_turns(host, model, session):
     earlier = await host.call(sessions.FindPage(session.id, turns=2, before=after))
     assert (after, earlier) == (sent[3].seq - 1, sent[1].seq - 1)
     assert await host.call(sessions.FindPage(session.id, turns=2, before=earlier)) == 0
+
+
+async def test_a_watcher_hears_of_a_deletion_on_another_host(host, other, session):
+    await other.call(sessions.Watch(session.id))
+    await host.call(sessions.DeleteSession(session.id))
+    await other.client.until(
+        lambda: any(getattr(each, "deleted", 0) for each in other.client.heard)
+    )

@@ -98,6 +98,7 @@ class _CallRun:
         self._before = before or OpenCall()
         self._dispatched = False
         self._progress = ""
+        self._held_back = ""
 
     def is_concurrency_safe(self) -> bool:
         return bool((tool := self._find()) and tool[1].concurrency_safe)
@@ -259,7 +260,8 @@ class _CallRun:
             raise _Closed("unknown", text) from None
 
     def _on_progress(self, deltas: Iterable[Delta]) -> None:
-        text = self._turn.journal.scrubber.text("".join(delta.text for delta in deltas))
+        text = self._held_back + "".join(delta.text for delta in deltas)
+        text, self._held_back = self._turn.journal.scrubber.piece(text)
         self._progress = (self._progress + text)[-2000:]
         self._turn.draft.add([Delta("output", text, self._call.id)])
 

@@ -59,6 +59,7 @@ async def test_overflow_is_known_by_any_wording(rig, body, window):
         (413, b"<html><h1>Request Entity Too Large</h1></html>", "overflow", '"Request Entity'),
         (400, error("Too many tokens, please wait before trying again."), "transient", "limiting"),
         (429, error("You exceeded your quota", code="insufficient_quota"), "fatal", "used up"),
+        (429, error("Request too large for m on tokens per min (TPM)"), "overflow", "too long"),
         (400, error("Your credit balance is too low"), "fatal", "used up"),
         (429, gemini_quota("GenerateRequestsPerDayPerProject"), "fatal", "used up"),
         (500, recorded("chat-image-no-vision.http500.json"), "no_vision", "cannot see images"),
