@@ -175,7 +175,8 @@ class ActivePlugins:
         if generation.state == "active":
             generation.state = "down"
             guards = (hook for hook in generation.declaration.hooks if hook.point in GUARD_POINTS)
-            generation.declaration = Declaration(hooks=tuple(guards))
+            views = generation.declaration.views  # Their tabs wait for the restart.
+            generation.declaration = Declaration(hooks=tuple(guards), views=views)
             self._catalogs.clear()
             self._announce(generation, PluginChange(generation.plugin, generation.number, "failed"))
 
