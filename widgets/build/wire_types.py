@@ -8,10 +8,21 @@ from msgspec import inspect
 
 from wuu_jupyter.notebooks import protocol as notebooks
 from wuu_kernel import errors
-from wuu_kernel.api import catalog, client, commands, management, sessions, turns, ui, views
+from wuu_kernel.api import (
+    catalog,
+    client,
+    commands,
+    management,
+    sessions,
+    settings,
+    turns,
+    ui,
+    usage,
+    views,
+)
 from wuu_kernel.rpc.calls import Call, result_type
 
-MODULES = (catalog, client, commands, management, sessions, turns, ui, views)
+MODULES = (catalog, client, commands, management, sessions, settings, turns, ui, usage, views)
 
 
 def wire_types() -> str:

@@ -58,7 +58,12 @@ export function useAction(): Action {
 }
 
 /** A number that grows when any session may have changed. */
-export function useSessionsRevision(): number {
+export const useSessionsRevision = () => useRevision("client.session");
+
+/** A number that grows when plugins or settings may have changed. */
+export const usePluginsRevision = () => useRevision("client.plugins_changed");
+
+function useRevision(news: "client.session" | "client.plugins_changed"): number {
   const { connection } = usePlatform();
   const [revision, setRevision] = useState(0);
   useEffect(() => {
@@ -71,7 +76,7 @@ export function useSessionsRevision(): number {
         setRevision((last) => last + 1);
       }, REFRESH_DELAY_MS);
     };
-    connection.on("client.session", changed, unmounted.signal);
+    connection.on(news, changed, unmounted.signal);
     connection.onOpen(changed, unmounted.signal);
     return () => unmounted.abort();
   }, []);
