@@ -1,4 +1,4 @@
-"""Run `wuu plugin dev` on this folder, change something here, and save."""
+"""Run `wuu plugin dev` on this folder, change something here or in desktop.js, and save."""
 
 from wuu_kernel.sdk import Context, Invocation
 
@@ -9,6 +9,7 @@ def setup(ctx: Context) -> None:
     def show(count: int) -> str:
         return f"{ctx.options['label']}: {count}"
 
+    @ctx.on_request
     @ctx.tool
     async def count_run() -> str:
         """Add one accepted run to this workspace's counter."""

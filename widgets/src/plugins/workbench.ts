@@ -1,6 +1,7 @@
 // The plugins of one workspace as this page runs them: the one registry of their contributions.
 
 import { batch, computed, signal } from "@preact/signals";
+import { isError } from "../client/connection";
 import type {
   Appearance,
   ChooseAppearance,
@@ -18,6 +19,13 @@ import { Placements } from "./placements";
 /** A plugin's module that is slower than this no longer holds up the first drawing. */
 const PATIENCE_MS = 1000;
 
+/** The version of a plugin that was last tried. It has `starting` until that has ended. */
+interface Attempt {
+  version: string;
+  starting?: Generation;
+  ended?: Promise<void>;
+}
+
 export class Workbench {
   readonly root: string;
   readonly appearance = signal<Appearance>({});
@@ -30,15 +38,15 @@ export class Workbench {
   readonly ready: Promise<unknown>;
 
   private readonly generations = signal<ReadonlyMap<string, Generation>>(new Map());
-  /** For each plugin, the version that was last tried, and its generation while it starts. */
-  private readonly tried = new Map<string, { version: string; starting?: Generation }>();
+  private readonly attempts = new Map<string, Attempt>();
   private readonly reported = new Set<string>();
   private readonly closer = new AbortController();
-  readonly closed = this.closer.signal;
   private asked = 0;
   private answered = 0;
-  private dressed = 0;
+  private dressing: { theme?: OfferedTheme; ended?: Promise<void> } = {};
+  private applied: Promise<unknown>;
 
+  readonly closed = this.closer.signal;
   /** In the order of their ids. */
   readonly plugins = computed<readonly ActivePlugin[]>(() =>
     [...this.generations.value.values()]
@@ -57,7 +65,8 @@ export class Workbench {
   ) {
     this.root = described.root;
     const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
-    this.ready = Promise.race([this.apply(described), patience]);
+    this.applied = this.apply(described);
+    this.ready = Promise.race([this.applied, patience]);
   }
 
   /** Catches up with the host. */
@@ -67,10 +76,12 @@ export class Workbench {
       path: this.root,
       rehearses: true,
     });
-    if (number < this.answered || this.closed.aborted) return;
-    this.answered = number;
-    this.described = described;
-    await this.apply(described);
+    if (number > this.answered && !this.closed.aborted) {
+      this.answered = number;
+      this.described = described;
+      this.applied = this.apply(described);
+    }
+    await this.applied;
   }
 
   /** Saves a choice of the user's. It is in force when the promise settles. */
@@ -120,52 +131,63 @@ export class Workbench {
 
   close(): void {
     this.closer.abort();
-    for (const id of this.tried.keys()) this.drop(id);
+    for (const id of this.attempts.keys()) this.drop(id);
   }
 
   private apply({ plugins, appearance, problem }: WorkspaceUi): Promise<unknown> {
     return batch(() => {
       if (differ(appearance, this.appearance.peek())) this.appearance.value = appearance;
       this.problem.value = problem;
-      for (const id of this.tried.keys()) if (!plugins.some((p) => p.id === id)) this.drop(id);
+      for (const id of this.attempts.keys()) if (!plugins.some((p) => p.id === id)) this.drop(id);
       const bare = (plugin: UiPlugin) => ({ ...plugin, module: null });
       const theme = plugins.flatMap(({ themes }) => themes).find((t) => t.id === appearance.theme);
       const wanted = appearance.default_ui ? plugins.map(bare) : plugins;
-      return Promise.all([this.putOn(theme), ...wanted.map(this.want)]);
+      return Promise.all([this.putOn(theme), ...wanted.map((plugin) => this.want(plugin))]);
     });
   }
 
   /** Tokens and style sheet arrive together, so that no half of a theme is ever seen. */
-  private async putOn(theme?: OfferedTheme): Promise<void> {
-    const number = ++this.dressed;
-    if (!differ(theme, this.dress.peek()?.theme)) return;
-    const css = theme?.css ? await this.asset(theme.plugin, theme.css) : "";
-    if (number === this.dressed) this.dress.value = theme ? { theme, css } : null;
+  private putOn(theme?: OfferedTheme): Promise<void> | undefined {
+    if (differ(theme, this.dressing.theme)) {
+      const sheet = theme?.css ? this.asset(theme.plugin, theme.css) : Promise.resolve("");
+      const wear = (css: string) => {
+        if (this.dressing.theme === theme) this.dress.value = theme ? { theme, css } : null;
+      };
+      // If the sheet has gone with its plugin, news of that is on its way.
+      this.dressing = { theme, ended: sheet.then(wear, () => wear("")) };
+    }
+    return this.dressing.ended;
   }
 
-  /** Starts the plugin's new version unseen, and swaps it in only if that works. */
-  private readonly want = async (plugin: UiPlugin): Promise<void> => {
+  private want(plugin: UiPlugin): Promise<void> | undefined {
     const version = `${plugin.generation} ${plugin.module}`;
-    const last = this.tried.get(plugin.id);
+    const last = this.attempts.get(plugin.id);
     if (last?.version === version) {
       const { described } = last.starting ?? this.generations.peek().get(plugin.id) ?? {};
       if (described && differ(described.peek(), plugin)) described.value = plugin;
-      return;
+      return last.ended;
     }
     last?.starting?.close();
+    const attempt: Attempt = { version };
+    this.attempts.set(plugin.id, attempt);
+    attempt.ended = this.start(plugin, attempt);
+    return attempt.ended;
+  }
+
+  /** Starts the plugin's new version unseen, and swaps it in only if that works. */
+  private async start(plugin: UiPlugin, attempt: Attempt): Promise<void> {
     const starting = new Generation(plugin);
-    this.tried.set(plugin.id, { version, starting });
-    let failure: string | undefined;
+    attempt.starting = starting;
     try {
       if (plugin.module) await activate(this, starting, await this.asset(plugin.id, plugin.module));
+      if (!starting.closed.aborted) this.swap(plugin.id, starting);
     } catch (error) {
-      failure = String(error);
+      if (isError(error, "Disconnected")) attempt.version = "to be tried again";
+      if (!starting.closed.aborted) this.keepOld(starting, String(error));
+    } finally {
+      attempt.starting = undefined;
     }
-    if (starting.closed.aborted) return;
-    this.tried.set(plugin.id, { version });
-    if (failure === undefined) this.swap(plugin.id, starting);
-    else this.keepOld(starting, failure);
-  };
+  }
 
   /** The runtime has moved on, so the UI that stays must talk to the new one. */
   private keepOld(failed: Generation, failure: string): void {
@@ -179,8 +201,8 @@ export class Workbench {
   }
 
   private drop(id: string): void {
-    this.tried.get(id)?.starting?.close();
-    this.tried.delete(id);
+    this.attempts.get(id)?.starting?.close();
+    this.attempts.delete(id);
     this.swap(id, null);
   }
 

@@ -14,6 +14,7 @@ export class Workbenches {
   readonly current = signal<Workbench | null>(null);
 
   private readonly holders = signal<ReadonlyMap<Workbench, number>>(new Map());
+  private led = "";
   private leading = new AbortController();
   /** Counted, because one may come while its workspace is still being described. */
   private changes = 0;
@@ -33,7 +34,7 @@ export class Workbenches {
     connection.onOpen(() => {
       this.watching = connection.call("plugins.watch", {}).catch(unlessShown);
       for (const { root } of this.all.peek()) this.refresh(root);
-      if (!this.current.peek()) this.lead("");
+      if (!this.current.peek()) this.lead(this.led);
     }, forever);
     keepDressed(this);
   }
@@ -66,6 +67,8 @@ export class Workbenches {
 
   /** Makes a path's workspace the current one. */
   async lead(path: string): Promise<void> {
+    if (path === this.led && this.current.peek()) return;
+    this.led = path;
     const before = this.leading;
     const leading = new AbortController();
     this.leading = leading;
