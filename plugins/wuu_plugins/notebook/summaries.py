@@ -11,6 +11,7 @@ import json
 import random
 import re
 import sys
+import warnings
 from typing import Any
 
 SAMPLE_ROWS = 100_000
@@ -47,7 +48,9 @@ def _entry(name: str, variables: dict[str, Any], full: bool) -> dict[str, str]:
         return {"name": name, "type": "", "summary": f"{name} is not defined."}
     value = variables[name]
     try:
-        summary = describe(name, value) if full else _brief(name, value)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            summary = describe(name, value) if full else _brief(name, value)
     except Exception as error:
         summary = f"{name} cannot be summarised: {type(error).__name__}."
     return {"name": name, "type": _type(value), "summary": summary}
@@ -198,7 +201,8 @@ def _polars(frame: Any) -> list[str]:
     part = frame[:, :COLUMNS] if frame.width else frame
     lines = [scope]
     for column in (part if rows is None else part[rows]).get_columns():
-        values, dtype = column.drop_nulls(), column.dtype
+        dtype = column.dtype
+        values = (column.drop_nans() if dtype.is_float() else column).drop_nulls()
         facts: dict[str, Any] = {}
         if len(values) and (dtype.is_numeric() or dtype.is_temporal()):
             facts = {"min": values.min(), "max": values.max()}
@@ -206,7 +210,7 @@ def _polars(frame: Any) -> list[str]:
         elif len(values) and str(dtype).startswith(("String", "Categorical", "Enum", "Boolean")):
             counts = values.rename("value").value_counts(sort=True)
             facts = {"distinct": counts.height, "commonest": counts["value"][:3].to_list()}
-        lines.append(_column(column.name, dtype, column.null_count(), len(column), facts))
+        lines.append(_column(column.name, dtype, len(column) - len(values), len(column), facts))
     return lines + _table(part.columns, part.head(5).rows(), frame.width)
 
 
@@ -216,7 +220,7 @@ def _numpy(array: Any) -> list[str]:
     if array.size and array.dtype.kind in "iufb":
         rows, scope = _sample(array.size)
         values = numpy.ma.asarray(array.flat[slice(None) if rows is None else rows]).compressed()
-        values, size = values[numpy.isfinite(values)], min(array.size, SAMPLE_ROWS)
+        values, size = values[~numpy.isnan(values)], min(array.size, SAMPLE_ROWS)
         facts = (
             {"min": values.min(), "max": values.max(), "mean": float(values.mean())}
             if values.size
