@@ -1,8 +1,12 @@
 """Catching what the agent's code prints, displays and plots in the caller's own process."""
 
 import base64
+import builtins
 import importlib
+import inspect
 import io
+import os
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -10,21 +14,24 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
+from wuu_jupyter.client.children import ChildPipe, system
 from wuu_jupyter.client.shell import ipython
 from wuu_jupyter.kernels.outputs import OutputLog
 from wuu_jupyter.kernels.protocol import Output
 
 _capturing: ContextVar["Capture | None"] = ContextVar("capturing", default=None)
+_POPEN = inspect.signature(subprocess.Popen.__init__)
 
 
 class Capture:
-    """Takes the output of the code and of the threads that it starts, and of nothing else."""
+    """Takes the output of the code, of the threads and processes that it starts, and no more."""
 
     def __init__(self) -> None:
         self._all = OutputLog()
         self._live = OutputLog(head=2000, tail=2000)
         self._lock = threading.RLock()
         self._active = False
+        self._children: ChildPipe | None = None
         self._others: set[threading.Thread] = set()
         self._figures_before: set[Any] = set()
 
@@ -37,14 +44,18 @@ class Capture:
             return self._live.take()
 
     def add(self, output: Output) -> None:
+        if self._children and not self._children.in_fork:
+            self._children.catch_up()
         with self._lock:
             self._all.add(output)
             self._live.add(output)
 
     def write(self, name: str, text: str) -> None:
-        with self._lock:
-            self._all.write(name, text)
-            self._live.write(name, text)
+        if children := self._children:
+            if children.in_fork:
+                return children.send(text)
+            children.catch_up()
+        return self._record(name, text)
 
     def show(self, kind: str, data: Output, **fields: Any) -> None:
         encoded = {
@@ -84,8 +95,15 @@ class Capture:
             for name in ("stdout", "stderr"):
                 stack.enter_context(_replaced(sys, name, _Stream(self, name, getattr(sys, name))))
             # Nobody sees the code's prompts, so reading must fail rather than wait for ever.
-            self._divert(stack, sys.modules["builtins"], "input", _no_input)
+            self._divert(stack, builtins, "input", _no_input)
+            # These would close the caller's stdin, or end the notebook kernel.
+            for name in vars(builtins).keys() & {"exit", "quit"}:
+                self._divert(stack, builtins, name, sys.exit)
+            if os.name == "posix":
+                self._take_children(stack)
             if shell := ipython():
+                if hasattr(shell, "ask_exit"):
+                    self._divert(stack, shell, "ask_exit", sys.exit)
                 self._divert(stack, shell.display_pub, "publish", self._publish)
                 self._divert(stack, shell.display_pub, "clear_output", self._clear)
             if "matplotlib" in code:
@@ -97,6 +115,28 @@ class Capture:
             for figure in self._figures_before:
                 figure.stale = False
             yield
+
+    def _record(self, name: str, text: str) -> None:
+        with self._lock:
+            self._all.write(name, text)
+            self._live.write(name, text)
+
+    def _take_children(self, stack: ExitStack) -> None:
+        pipe = self._children = ChildPipe(lambda text: self._record("stdout", text))
+        stack.callback(pipe.close)
+        start = subprocess.Popen.__init__
+
+        def start_piped(*args: Any, **keywords: Any) -> None:
+            given = _POPEN.bind(*args, **keywords)
+            for name in ("stdout", "stderr"):
+                if isinstance(given.arguments.get(name), _Stream | None):
+                    given.arguments[name] = pipe.descriptor
+            if given.arguments.get("stdin") is None:
+                given.arguments["stdin"] = subprocess.DEVNULL
+            start(*given.args, **given.kwargs)
+
+        self._divert(stack, subprocess.Popen, "__init__", start_piped)
+        self._divert(stack, os, "system", system)
 
     def _divert(self, stack: ExitStack, owner: Any, name: str, ours: Callable[..., Any]) -> None:
         original = getattr(owner, name)
@@ -135,6 +175,10 @@ class _Stream:
     def flush(self) -> None:
         if not self._capture.owns_caller():
             self._original.flush()
+
+    def close(self) -> None:
+        if not self._capture.owns_caller():
+            self._original.close()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._original, name)
