@@ -1,6 +1,6 @@
 // Compiles the TypeScript: anywidget modules for any front end, and jupyter-builder's input.
 
-import { readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const shared = {
@@ -21,9 +21,25 @@ const anywidgetAsModule = {
   },
 };
 
+/** The packages that went into a bundle, in the form that JupyterLab's Help > Licenses reads. */
+function licenses({ inputs }) {
+  const folders = Object.keys(inputs).flatMap(
+    (path) => path.match(/^[^:]*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [],
+  );
+  const packages = [...new Set(folders)].sort().map((folder) => {
+    const read = (file) => readFileSync(`${folder}/${file}`, "utf8");
+    const { name, version, license } = JSON.parse(read("package.json"));
+    const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    const extractedText = texts.map(read).join("\n");
+    return { name, versionInfo: version, licenseId: license, extractedText };
+  });
+  return JSON.stringify({ packages }, null, 2);
+}
+
 async function bundle(outdir, options) {
   rmSync(outdir, { recursive: true, force: true });
-  await build({ ...shared, outdir, ...options });
+  const { metafile } = await build({ ...shared, outdir, metafile: true, ...options });
+  writeFileSync(`${outdir}/third-party-licenses.json`, licenses(metafile));
 }
 
 await bundle("widgets/wuu_widgets/static", {
