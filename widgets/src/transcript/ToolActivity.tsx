@@ -23,7 +23,7 @@ type Status = ToolFinished["result"]["outcome"] | "writing" | "asking" | "waitin
 
 const STATUSES: Record<Status, { word: string; icon?: IconName }> = {
   writing: { word: "Writing", icon: "spinner" },
-  asking: { word: "Needs approval", icon: "shield" },
+  asking: { word: "Asking", icon: "shield" },
   waiting: { word: "Waiting" },
   running: { word: "Running", icon: "spinner" },
   ok: { word: "Done", icon: "check" },
