@@ -24,3 +24,16 @@ def issue(kernel: Any, ticket: str) -> None:
 
     check_ticket.wuu_tickets = tickets  # type: ignore[attr-defined]
     kernel.shell_handlers["execute_request"] = check_ticket
+    _contain_exit(kernel.shell)
+
+
+def _contain_exit(shell: Any) -> None:
+    """The agent's `exit()` ends its code, and not the kernel with the user's variables."""
+    end_kernel = shell.ask_exit
+
+    def ask_exit() -> None:
+        if "wuu_ticket" in (shell.parent_header.get("metadata") or {}):
+            raise SystemExit
+        end_kernel()
+
+    shell.ask_exit = ask_exit
