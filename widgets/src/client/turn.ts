@@ -90,7 +90,7 @@ export function foldTurn(id: string, events: readonly Event[]): TurnView {
         turn.items.push({ kind: "steer", seq, turn: body.joined });
         break;
       case "turn.started":
-        if (turn.started) row("Resumed after the host stopped unexpectedly");
+        if (turn.started) row("Resumed after a restart");
         else turn.position = seq;
         turn.started = true;
         turn.state = "running";

@@ -31,7 +31,7 @@ const STATUSES: Record<Status, { word: string; icon?: IconName }> = {
   denied: { word: "Denied", icon: "close" },
   interrupted: { word: "Stopped", icon: "stop" },
   not_run: { word: "Not run", icon: "close" },
-  unknown: { word: "Outcome unknown", icon: "alert" },
+  unknown: { word: "Unknown", icon: "alert" },
 };
 
 interface Props {
