@@ -9,11 +9,17 @@ from wuu_kernel.rpc.calls import Call
 
 
 class WorkspaceInfo(Record, frozen=True):
-    """`default_model` is None when no model is set up, and `setup` then says what to set."""
+    """`default_model` is None when no model is set up, and `setup` then says what to set.
+
+    `forced_model` is `WUU_MODEL`, which wins over the settings. `provider_plugins` names the plugin
+    behind each provider.
+    """
 
     root: str
     providers: dict[str, ProviderStatus]
+    provider_plugins: dict[str, str]
     aliases: dict[str, str]
+    forced_model: str | None
     default_model: str | None
     setup: str
     drivers: tuple[DriverDescriptor, ...]

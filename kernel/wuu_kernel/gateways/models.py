@@ -12,7 +12,7 @@ from wuu_kernel.settings import Settings
 
 async def resolve_model(choice: str | None, catalog: Catalog, settings: Settings) -> str:
     """The `provider:name` to use. Otherwise a `setup` error that says exactly what to set."""
-    choice = choice or os.environ.get("WUU_MODEL", "").strip() or settings.model
+    choice = choice or forced_model() or settings.model
     if not choice:
         return _first_ready(await statuses(catalog))
     model = settings.aliases.get(choice, choice)
@@ -21,6 +21,10 @@ async def resolve_model(choice: str | None, catalog: Catalog, settings: Settings
     if not (status.ready or status.try_anyway):
         raise ProviderError(f"The model {model} is not set up. {status.setup}", "setup")
     return model
+
+
+def forced_model() -> str | None:
+    return os.environ.get("WUU_MODEL", "").strip() or None
 
 
 def provider_of(model: str, catalog: Catalog) -> Generation:

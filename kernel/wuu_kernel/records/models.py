@@ -89,7 +89,8 @@ class ProviderStatus(Record, frozen=True):
 
     `setup` says what to set to make it ready. `default_model` is used when the provider is ready
     and nobody chose a model. With `try_anyway`, a chosen model is asked even if it is not ready,
-    as suits a server that may be running unannounced.
+    as suits a server that may be running unannounced. `detail` says in words where its key and
+    address come from, and `address` is the one in use, with no password.
     """
 
     title: str
@@ -98,3 +99,5 @@ class ProviderStatus(Record, frozen=True):
     default_model: str | None = None
     models: tuple[str, ...] = ()
     try_anyway: bool = False
+    detail: str = ""
+    address: str = ""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from wuu_kernel.records.sessions import Session, Turn
 from wuu_kernel.services.caller import Caller
-from wuu_kernel.store import Tx
+from wuu_kernel.store import Tx, sessions
 from wuu_kernel.store.work import locate
 from wuu_kernel.workspaces import Workspace
 
@@ -25,6 +25,11 @@ class HostService:
             lambda tx: (tx.session(locate(id)[0]), tx.turn(id))
         )
         return caller.check_sees(session), turn
+
+    async def served(self) -> tuple[str, ...]:
+        """The roots of this host's workspaces that have sessions."""
+        roots = await self.host.store.read(sessions.workspaces)
+        return tuple(filter(self.host.reach.covers, roots))
 
     async def workspace(self, path: str, caller: Caller) -> Workspace:
         workspaces = self.host.workspaces

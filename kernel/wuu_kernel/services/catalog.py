@@ -3,7 +3,7 @@
 from wuu_kernel.api import catalog as api
 from wuu_kernel.api.guest import ListModels
 from wuu_kernel.errors import NotFound, ProviderError
-from wuu_kernel.gateways.models import resolve_model, statuses
+from wuu_kernel.gateways.models import forced_model, resolve_model, statuses
 from wuu_kernel.rpc.router import serves
 from wuu_kernel.services.base import HostService
 from wuu_kernel.services.caller import Caller
@@ -21,7 +21,9 @@ class CatalogService(HostService):
         return api.WorkspaceInfo(
             root=workspace.root,
             providers=await statuses(catalog),
+            provider_plugins={name: by.plugin for name, (by, _) in catalog.providers.items()},
             aliases=settings.aliases,
+            forced_model=forced_model(),
             default_model=model,
             setup=setup,
             drivers=tuple(descriptor for _, descriptor in catalog.drivers.values()),

@@ -115,6 +115,4 @@ class ReadingService(HostService):
             return (caller.workspace,)
         if path is not None:
             return (await self.host.workspaces.locate(path),)
-        return tuple(
-            filter(self.host.reach.covers, await self.host.store.read(sessions.workspaces))
-        )
+        return await self.served()

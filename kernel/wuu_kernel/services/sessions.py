@@ -2,6 +2,7 @@
 
 import asyncio
 from pathlib import Path
+from typing import Any
 
 from msgspec import UNSET
 from msgspec.structs import asdict, replace
@@ -104,10 +105,12 @@ class SessionsService(HostService):
 
     @serves
     async def update(self, request: api.UpdateSession, caller: Caller) -> Session:
-        caller.check_manages(await self.session(request.session, caller))
+        session = await self.session(request.session, caller)
         request = Scrubber().record(request)
         fields = {name: value for name, value in asdict(request).items() if value is not UNSET}
         del fields["session"]
+        if caller.plugin or not _only_revokes(fields, session):
+            caller.check_manages(session)
         if caller.plugin and fields.keys() & {"mode", "grants"}:
             raise Forbidden("Only the user can change a session's permissions.")
         updated = await self.host.store.write(sessions.update, request.session, fields)
@@ -180,6 +183,15 @@ def _check_creation(request: api.CreateSession, caller: Caller) -> None:
         raise InvalidRequest("A private session has no name. Find it again by its request id.")
     if request.context == "fork" and not request.parent:
         raise InvalidRequest('The context "fork" needs a parent.')
+
+
+def _only_revokes(fields: dict[str, Any], session: Session) -> bool:
+    """The user may take permissions from any session, even from a plugin's private one."""
+    return (
+        fields.keys() <= {"mode", "grants"}
+        and set(fields.get("grants", ())) <= set(session.grants)
+        and MODES.index(fields.get("mode", session.mode)) <= MODES.index(session.mode)
+    )
 
 
 def _mode(wanted: PermissionMode | None, above: Lineage, caller: Caller) -> PermissionMode:

@@ -18,7 +18,7 @@ def pause(tx: Tx, id: str, why: Pause) -> None:
 def holds(tx: Tx, id: str) -> bool:
     """Whether generated inputs must wait. A Stop holds those of all sessions below it too."""
     own, *above = (session.pause for session in tx.lineage(id))
-    return _lasts(tx, own) or any(each and each.reason == "stopped" for each in above)
+    return lasts(tx, own) or any(each and each.reason == "stopped" for each in above)
 
 
 def lift(tx: Tx, id: str) -> dict[str, Pause]:
@@ -33,9 +33,9 @@ def lift(tx: Tx, id: str) -> dict[str, Pause]:
 
 def forget_lapsed(tx: Tx, id: str) -> None:
     for session in tx.lineage(id):
-        if session.pause and not _lasts(tx, session.pause):
+        if session.pause and not lasts(tx, session.pause):
             tx.change(session.id, pause=None)
 
 
-def _lasts(tx: Tx, why: Pause | None) -> bool:
+def lasts(tx: Tx, why: Pause | None) -> bool:
     return why is not None and (why.until is None or tx.now < why.until)

@@ -14,15 +14,21 @@ def charge(tx: Tx, tokens: int) -> None:
     )
 
 
-def exhausted(tx: Tx) -> Pause | None:
-    """The pause to make if today's tokens are used up."""
+def today(tx: Tx) -> tuple[int, int]:
+    """The tokens that are used, and those that are allowed."""
     query = "SELECT tokens, extra FROM spending WHERE day = ?"
     tokens, extra = tx.execute(query, (_today(tx).isoformat(),)).fetchone() or (0, 0)
-    if tokens < tx.claimant.daily_tokens + extra:
+    return tokens, tx.claimant.daily_tokens + extra
+
+
+def exhausted(tx: Tx) -> Pause | None:
+    """The pause to make if today's tokens are used up."""
+    tokens, allowance = today(tx)
+    if tokens < allowance:
         return None
     midnight = datetime.combine(_today(tx) + timedelta(days=1), time())
     message = (
-        f"Unattended work has used today's budget of {tx.claimant.daily_tokens + extra:,} tokens. "
+        f"Unattended work has used today's budget of {allowance:,} tokens. "
         "Continue to allow more, or wait until tomorrow."
     )
     return Pause("tokens", message, until=midnight.timestamp())

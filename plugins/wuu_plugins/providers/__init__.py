@@ -10,7 +10,8 @@ from .provider import HttpProvider
 
 def setup(ctx: Context) -> None:
     prefixes = [preset.prefix for preset in PRESETS]
-    if unknown := sorted(ctx.options.keys() - prefixes):
+    declared = [name for preset in PRESETS for name in preset.settings]
+    if unknown := sorted(ctx.options.keys() - prefixes - set(declared)):
         raise errors.PluginError(
             f'Plugin "{ctx.id}" has no option "{unknown[0]}". It has: {", ".join(prefixes)}.'
         )
@@ -21,6 +22,6 @@ def setup(ctx: Context) -> None:
             raise errors.PluginError(
                 f'The options of "{preset.prefix}" in settings.json are not valid: {error}.'
             ) from None
-        provider = HttpProvider(preset, options, ctx.log)
+        provider = HttpProvider(preset, options, ctx.options, ctx.log)
         ctx.provider(preset.prefix, provider)
         ctx.on_close(provider.close)

@@ -24,6 +24,7 @@ LISTING_SECONDS = 10
 # After the last event, the wait for the end of the body, which frees the connection for reuse.
 LINGER_SECONDS = 0.25
 OPENING_BYTES = 16_000
+ANTHROPIC_VERSION = "2023-06-01"
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
@@ -105,10 +106,10 @@ class Connection:
             **{key_name: endpoint.key or "none"},
         )
         self._headers: dict[str, Any] = {}
-        if not endpoint.key_variable.startswith(endpoint.sdk.upper()):
+        if endpoint.saved or not endpoint.key_variable.startswith(endpoint.sdk.upper()):
             # Headers from the SDK's own variables are meant for its vendor, and may hold secrets.
             self._headers = dict.fromkeys(client.default_headers, sdk.omit)
-            self._headers["Authorization"] = f"Bearer {endpoint.key or 'none'}"
+            self._headers |= _own_headers(endpoint)
         self._headers["Content-Type"] = "application/json"
         return client
 
@@ -182,7 +183,7 @@ class Connection:
         if _caused_by(error, (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError)):
             advice = "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
         elif _caused_by(error, (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)):
-            advice = f"Check that it is running, and check {endpoint.url_variable}"
+            advice = f"Check that it is running, and check {endpoint.url_place}"
             advice = "Check your network" if endpoint.vendor else advice
         elif _caused_by(error, TimeoutError):
             return self._passing(f"sent nothing for {self._stall_seconds:g} seconds")
@@ -195,6 +196,13 @@ class Connection:
 
     def _passing(self, problem: str) -> ProviderError:
         return ProviderError(f"{self.endpoint.name} {problem}. Try again.", "transient")
+
+
+def _own_headers(endpoint: Endpoint) -> dict[str, str]:
+    key = endpoint.key or "none"
+    if endpoint.sdk == "anthropic":
+        return {"X-Api-Key": key, "anthropic-version": ANTHROPIC_VERSION}
+    return {"Authorization": f"Bearer {key}"}
 
 
 def _caused_by(error: BaseException | None, kinds: Any) -> bool:

@@ -1,5 +1,6 @@
-"""Where requests go, as read from the environment."""
+"""Where requests go, as read from the settings or the environment."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -10,7 +11,10 @@ from wuu_kernel.sdk import ProviderError
 
 @dataclass(frozen=True)
 class Endpoint:
-    """`vendor` is set when `url` is the vendor's own service, which always needs a key."""
+    """`vendor` is set when `url` is the vendor's own service, which always needs a key.
+
+    A `saved` one is from the settings, and takes nothing from the variables that it names.
+    """
 
     sdk: Literal["anthropic", "openai"]
     url: str = field(repr=False)
@@ -18,6 +22,7 @@ class Endpoint:
     key: str = field(repr=False)
     key_variable: str
     vendor: str = ""
+    saved: bool = False
 
     @property
     def usable(self) -> bool:
@@ -32,6 +37,24 @@ class Endpoint:
         """The subject of a message. It leaves out any password or query in the address."""
         return self.vendor or f"The model server at {urlsplit(self.url).netloc.rpartition('@')[2]}"
 
+    @property
+    def key_place(self) -> str:
+        return "the API key in Settings" if self.saved else self.key_variable
+
+    @property
+    def url_place(self) -> str:
+        return "the address in Settings" if self.saved else self.url_variable
+
+    @property
+    def address(self) -> str:
+        """The address to show. It leaves out any password or query."""
+        return re.sub(r"^((?:\w+://)?).*@|[?#].*", r"\1", self.url)
+
+    def describe(self) -> str:
+        key = "the saved key" if self.saved else f"the key in {self.key_variable}"
+        source = "From Settings" if self.saved else "From the environment"
+        return f"{source}: {self.address}, with {key if self.key else 'no key'}."
+
     def check(self) -> None:
         try:
             parts = urlsplit(self.url)
@@ -40,13 +63,13 @@ class Endpoint:
             valid = False
         if not valid:
             raise ProviderError(
-                f"{self.url_variable} is not an address. Write it as http://HOST:PORT/PATH or "
+                f"{self.url_place} is not an address. Write it as http://HOST:PORT/PATH or "
                 "https://HOST/PATH.",
                 "setup",
             )
         if not (self.key.isascii() and self.key.isprintable()):
             raise ProviderError(
-                f"{self.key_variable} holds a character that no key has. Copy the key again.",
+                f"A character that no key has is in {self.key_place}. Copy the key again.",
                 "setup",
             )
 

@@ -107,7 +107,7 @@ class Rejected(Exception):
         )
 
     def _setup_advice(self, endpoint: Endpoint, model: str) -> str | None:
-        status, key = self._status or 0, endpoint.key_variable
+        status, key = self._status or 0, endpoint.key_place
         if self._says("enable-auto-tool-choice"):
             return "has tools off. Start it with --enable-auto-tool-choice and --tool-call-parser."
         if self._says(NO_TOOLS):
@@ -115,7 +115,7 @@ class Rejected(Exception):
         if status == 401 or self._says(BAD_KEY):
             return f"refused the key. Check {key}." if endpoint.key else f"needs a key. Set {key}."
         if status == 403:
-            return f"denied access. Check that the key in {key} may use {model or 'it'}."
+            return f"denied access. Check that {key} may use {model or 'it'}."
         if status == 407:
             return "is behind a proxy that needs a password. Put it in HTTPS_PROXY."
         if model and (self._says(NO_MODEL) or (status == 404 and self._says("model"))):
@@ -128,7 +128,7 @@ class Rejected(Exception):
                 ", which usually ends in /v1" if endpoint.url_variable == "OPENAI_BASE_URL" else ""
             )
             return (
-                f"does not serve this API at that address. Check {endpoint.url_variable}{hint}. "
+                f"does not serve this API at that address. Check {endpoint.url_place}{hint}. "
                 "A server with only Chat Completions needs the prefix openai-chat:."
             )
         return None

@@ -4,6 +4,8 @@ import asyncio
 import logging
 import os
 import shutil
+from collections.abc import Mapping
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -31,7 +33,11 @@ class _Models(msgspec.Struct):
 
 
 class HttpProvider(Provider):
-    def __init__(self, preset: Preset, options: Options, log: logging.Logger) -> None:
+    def __init__(
+        self, preset: Preset, options: Options, settings: Mapping[str, Any], log: logging.Logger
+    ) -> None:
+        """`settings` are read anew for each request, so a key that is saved holds at once."""
+        self._settings = settings
         self._preset = preset
         self._options = options
         self._log = log
@@ -41,26 +47,34 @@ class HttpProvider(Provider):
         self._unwanted: dict[Target, set[str]] = {}
 
     async def status(self) -> ProviderStatus:
-        preset, endpoint = self._preset, self._preset.locate()
+        preset, endpoint = self._preset, self._preset.locate(self._settings)
         if preset.prefix == "ollama":
-            ready = bool(
-                os.environ.get("OLLAMA_HOST") or await asyncio.to_thread(shutil.which, "ollama")
-            )
+            named = endpoint.saved or os.environ.get("OLLAMA_HOST")
+            ready = bool(named or await asyncio.to_thread(shutil.which, "ollama"))
         else:
             ready = bool(endpoint.key) if preset.models else not endpoint.vendor
-        default = preset.models[0] if preset.models else None
+        address = endpoint.address if preset.models or not endpoint.vendor else ""
+        is_given = address and endpoint.usable and endpoint != preset.at("", "")
         return ProviderStatus(
-            preset.title, ready, preset.setup, default, preset.models, try_anyway=endpoint.usable
+            preset.title,
+            ready,
+            preset.setup,
+            default_model=preset.models[0] if preset.models else None,
+            models=preset.models,
+            try_anyway=endpoint.usable,
+            detail=endpoint.describe() if is_given else "",
+            address=address,
         )
 
     async def models(self) -> tuple[str, ...]:
-        if not (await self.status()).ready:
+        """This always asks the server, so it also tests the address and the key."""
+        if not self._preset.locate(self._settings).usable:
             return ()
         connection = self._connect()
+        listing = await connection.get(self._preset.dialect.models_path, _Models)
         if connection.endpoint.vendor == "OpenAI":
             # Its own list is mostly models for speech, images and embeddings.
             return self._preset.models
-        listing = await connection.get(self._preset.dialect.models_path, _Models)
         return tuple(model.id for model in listing.data or ())
 
     async def complete(self, request: ModelRequest, emit: Emit) -> Reply:
@@ -83,7 +97,7 @@ class HttpProvider(Provider):
             await self._connections.popitem()[1].close()
 
     def _connect(self) -> Connection:
-        endpoint = self._preset.locate()
+        endpoint = self._preset.locate(self._settings)
         if endpoint not in self._connections:
             if not endpoint.usable:
                 raise ProviderError(

@@ -115,7 +115,7 @@ async def test_a_malformed_address_is_refused(rig, monkeypatch, url):
 )
 def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, host, url):
     monkeypatch.setenv("OLLAMA_HOST", host)
-    assert PRESETS[-1].locate().url == url
+    assert PRESETS[-1].locate({}).url == url
 
 
 async def test_a_compatible_server_needs_no_key(rig, monkeypatch, open_server):
