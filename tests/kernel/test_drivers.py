@@ -1,5 +1,7 @@
 import asyncio
 import contextlib
+import re
+from pathlib import Path
 
 import pytest
 
@@ -274,3 +276,13 @@ async def test_a_driver_that_raises_fails_only_its_turn(host, model, ran):
     session, turn = await drive(host, start)
     assert (await host.wait(turn)).error == 'Plugin "custom" failed with SystemExit: 1'
     await check_session(host, session)
+
+
+async def test_the_driver_in_the_manual_works(host, model):
+    manual = (Path(__file__).parents[2] / "docs/architecture.md").read_text(encoding="utf-8")
+    module = {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], module)
+    await host.activate("critic", module["setup"])
+    model.add("Five", "Four")
+    assert (await host.ask(await host.create(driver="critic"), "2 + 2?")).text == "Four"
+    assert "Check your answer" in text_of(model.requests[1].messages[-1].content)
