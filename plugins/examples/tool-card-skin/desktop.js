@@ -3,9 +3,12 @@
 const STYLE = `
 .terminal-card {
   overflow: hidden;
+  border: var(--wuu-border-subtle);
   border-radius: var(--wuu-radius-panel);
-  background: color-mix(in srgb, var(--wuu-color-text) 92%, var(--wuu-color-canvas));
-  color: var(--wuu-color-canvas);
+  background: color-mix(in srgb, var(--wuu-color-accent) 8%, #0c0c10);
+  box-shadow: var(--wuu-elevation-panel);
+  color: #f2f2f2;
+  color-scheme: dark;
 
   > div {
     display: flex;

@@ -76,6 +76,9 @@ function check(): void {
 }
 
 function isHidden(element: Element): boolean {
-  const { width, height } = element.getBoundingClientRect();
-  return width < 2 || height < 2 || !element.checkVisibility(STRICTLY);
+  const { width, height, left, right } = element.getBoundingClientRect();
+  const { pointerEvents, fontSize } = getComputedStyle(element);
+  const gone = width < 2 || height < 2 || right < 0 || left > innerWidth;
+  const useless = pointerEvents === "none" || fontSize === "0px";
+  return gone || useless || !element.checkVisibility(STRICTLY);
 }
