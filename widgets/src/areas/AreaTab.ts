@@ -47,7 +47,9 @@ export class AreaTab extends Widget {
     this.title.label = inSidebar ? "" : place.title;
     this.title.caption = place.title;
     this.title.closable = !inSidebar;
-    this.title.icon = labIcon(place.icon);
+    this.title.icon = labIcon(place.icon).bindprops({
+      stylesheet: inSidebar ? "sideBar" : "mainAreaTab",
+    });
     if (inSidebar) this.node.style.minWidth = "var(--jp-sidebar-min-width)";
     this.onChange?.();
   }
@@ -77,7 +79,7 @@ const icons = new Map<string, LabIcon>();
 
 function labIcon(path: string): LabIcon {
   const data = path.replace(/[^\w\s.,-]/g, "");
-  const svgstr = `<svg xmlns="http://www.w3.org/2000/svg" width="16" viewBox="0 0 16 16"><path class="jp-icon3 jp-icon-selectable" fill="none" stroke="#616161" stroke-width="1.4" stroke-linecap="round" stroke-linejoin="round" d="${data}"/></svg>`;
+  const svgstr = `<svg xmlns="http://www.w3.org/2000/svg" width="16" viewBox="0 0 16 16"><path class="jp-icon3" style="fill: none" stroke="#616161" stroke-width="1.5" stroke-linecap="round" stroke-linejoin="round" d="${data}"/></svg>`;
   const icon = icons.get(data) ?? new LabIcon({ name: `wuu:view-${icons.size}`, svgstr });
   icons.set(data, icon);
   return icon;

@@ -16,7 +16,7 @@ export function Navigation({ areas }: { areas: Areas }) {
   };
   return (
     <nav class="wuu-frame" aria-label="wuu plugins" data-wuu-layer="navigation">
-      <header class="wuu-header">
+      <header class="wuu-header" data-wuu-component="workspace-header">
         <h2 class="wuu-line">Plugins</h2>
       </header>
       <div class="wuu-frame-body">

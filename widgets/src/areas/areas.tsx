@@ -36,7 +36,7 @@ const NAVIGATION: Place = {
   area: "left",
   name: "",
   title: "wuu Plugins",
-  icon: iconPath("plugin"),
+  icon: iconPath("grid"),
   rank: 151,
 };
 const FIRST_TOOL_RANK = 300;
@@ -118,6 +118,9 @@ export class Areas {
   pin(entry: Entry, pinned: boolean): void {
     this.arrangement.pin(entry, pinned);
     if (!pinned && entry.area === "tool") this.closeTool(entry);
+    // The row whose menu this was has gone, and the keyboard's focus with it.
+    const navigation = this.lab.tabs.find(NAVIGATION);
+    if (!pinned && navigation?.isVisible) navigation.activate();
   }
 
   /** A pinned tool's tab comes back at once, collapsed. */

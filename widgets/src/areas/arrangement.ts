@@ -4,7 +4,8 @@ import type { IStateDB } from "@jupyterlab/statedb";
 import { signal } from "@preact/signals";
 import type { Entry } from "../views/entries";
 
-const KEY = "wuu:arrangement";
+// A tracker of tabs clears the keys in its namespace that it does not know, so this has its own.
+const KEY = "wuu-arrangement:entries";
 
 /** So many are pinned until the user says otherwise, and the rest overflow. */
 const PINNED_AT_FIRST = { navigation: 6, tool: 3 };

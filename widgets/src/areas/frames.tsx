@@ -67,7 +67,7 @@ function Tool({ areas, place }: Omit<Props, "tab">) {
         })}
         actions={{ "select-tab": select, "close-tab": (id) => id === entry.name && close() }}
       >
-        <header class="wuu-header">
+        <header class="wuu-header" data-wuu-component="workspace-header">
           <h2 class="wuu-line">{entry.title}</h2>
           <Button
             icon="more"

@@ -21,7 +21,13 @@ export async function showOverlay(workbench: Workbench, entry: Entry, context: u
   const body = new Widget();
   body.addClass("wuu-overlay");
   const buttons = [Dialog.cancelButton({ label: "Close" })];
-  const dialog = new Overlay({ title: entry.title, body, buttons, hasClose: true });
+  const dialog = new Overlay({
+    title: entry.title,
+    body,
+    buttons,
+    hasClose: true,
+    focusNodeSelector: "input, select, textarea",
+  });
   dialog.node.firstElementChild?.setAttribute("data-wuu-layer", "dialog");
   const close = () => dialog.reject();
   const erase = mount(
@@ -31,6 +37,13 @@ export async function showOverlay(workbench: Workbench, entry: Entry, context: u
       <PluginView plugin={entry.plugin} view={entry.view} context={context} actions={{ close }} />
     </InWorkspace>,
   );
+  // The View's controls come after the dialog has opened, and so too late for its own focusing.
+  const arrivals = new MutationObserver(() => {
+    const first = body.node.querySelector<HTMLElement>("input, select, textarea");
+    first?.focus();
+    if (first) arrivals.disconnect();
+  });
+  arrivals.observe(body.node, { childList: true, subtree: true });
   const stop = effect(() => {
     if (!entriesOf(workbench).some(({ name }) => name === entry.name)) close();
   });
@@ -38,6 +51,7 @@ export async function showOverlay(workbench: Workbench, entry: Entry, context: u
     await dialog.launch();
   } finally {
     stop();
+    arrivals.disconnect();
     erase();
   }
 }

@@ -12,6 +12,7 @@ const ICONS: Record<string, string> = {
   clock: "M8 2a6 6 0 100 12A6 6 0 008 2M8 4.8V8l2.2 1.5",
   edit: "M2.5 13.5l.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8zM9.5 4l2.5 2.5",
   file: "M3.5 2h6l3 3v9h-9zM9 2v3.5h3.5",
+  grid: "M2.5 2.5h4v4h-4zM9.5 2.5h4v4h-4zM2.5 9.5h4v4h-4zM9.5 9.5h4v4h-4z",
   moon: "M13.5 9.5A5.8 5.8 0 116.5 2.5a4.8 4.8 0 007 7",
   pause: "M5.5 3.5v9M10.5 3.5v9",
   play: "M5 3l8 5-8 5z",

@@ -18,6 +18,7 @@ export interface ViewState {
 export const viewModule = (platform: Platform) => ({
   render({ model, el }: Pick<RenderProps<ViewState>, "model" | "el">) {
     el.classList.add("wuu-cell-view");
+    el.dataset.lmSuppressShortcuts = "true"; // Enter on a button is not for the notebook.
     return mount(
       el,
       platform,

@@ -35,7 +35,10 @@ export function RemoteView(props: Props & { root: string; generation?: number })
 
   useLayoutEffect(() => {
     const unmounted = new AbortController();
-    const fail = (error: Error) => unmounted.signal.aborted || show((last) => ({ ...last, error }));
+    function fail(error: Error) {
+      const gone = isError(error, "NotFound");
+      if (!unmounted.signal.aborted) show((last) => (gone ? { error } : { ...last, error }));
+    }
     // No new generation is announced for a cell's plugin, or for one that is turned off.
     const unlisted = generation === undefined;
     let ended = false;
@@ -83,16 +86,26 @@ export function RemoteView(props: Props & { root: string; generation?: number })
         </ErrorState>
       )}
       {drawing ? draw(drawing, fallback) : !error && !props.quiet && <LoadingState />}
-      {drawing?.mount.followsSessions && <FollowSessions mount={drawing.mount} />}
+      {drawing?.mount.followsSessions && <FollowSessions mount={drawing.mount} session={session} />}
     </>
   );
 }
 
-function FollowSessions({ mount }: { mount: Mount }) {
+function FollowSessions({ mount, session }: { mount: Mount; session?: string | null }) {
+  const { connection } = usePlatform();
   const revision = useSessionsRevision();
   useEffect(() => {
     if (revision > 0) mount.tell({ type: "refresh" });
   }, [revision]);
+  useEffect(() => {
+    const unmounted = new AbortController();
+    connection.on(
+      "client.events",
+      (news) => news.session === session && mount.tell({ type: "refresh" }),
+      unmounted.signal,
+    );
+    return () => unmounted.abort();
+  }, [mount]);
   return null;
 }
 

@@ -41,6 +41,7 @@ export class Mount {
   private readonly life = new AbortController();
   private readonly mounted = Promise.withResolvers<void>();
   private readonly calls = new Map<number, (error: string | null) => void>();
+  private readonly untold = new Map<ToView["type"], ToView>();
   private nextCall = 1;
   private received = "";
   private manager?: Promise<WidgetManager>;
@@ -76,9 +77,16 @@ export class Mount {
     );
   }
 
-  /** For a message that matters only while the instance lasts. Its end is reported by `ended`. */
-  tell(message: ToView): void {
-    this.send(message).catch(() => {});
+  /** For news that the next of its type makes needless. A burst sends its first and its last. */
+  async tell(message: ToView): Promise<void> {
+    const underWay = this.untold.has(message.type);
+    this.untold.set(message.type, message);
+    if (underWay) return;
+    for (let told: ToView | undefined; told !== this.untold.get(message.type); ) {
+      told = this.untold.get(message.type) as ToView;
+      await this.send(told).catch(() => {}); // `ended` reports it.
+    }
+    this.untold.delete(message.type);
   }
 
   /** Runs a callback of a drawing, and resolves after the drawing that follows it. */

@@ -91,9 +91,10 @@ export class WidgetManager extends ManagerBase {
     const view = await this.create_view((await this.get_model(id)) as base.DOMWidgetModel);
     if (signal.aborted || !element.isConnected) return void view.remove();
     Widget.attach(view.luminoWidget, element);
-    const sizes = new ResizeObserver(() =>
-      MessageLoop.postMessage(view.luminoWidget, Widget.ResizeMessage.UnknownSize),
-    );
+    const sizes = new ResizeObserver(() => {
+      const { luminoWidget: widget } = view;
+      if (!widget.isDisposed) MessageLoop.sendMessage(widget, Widget.ResizeMessage.UnknownSize);
+    });
     sizes.observe(element);
     signal.addEventListener("abort", () => {
       sizes.disconnect();

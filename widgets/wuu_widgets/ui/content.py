@@ -31,7 +31,7 @@ def Code(text: str, language: str | None = None) -> Node:
 
 
 def Progress(label: str, value: float, max: float = 1) -> Node:
-    return node("Progress", label=label, value=value, max=max)
+    return node("Progress", label=label, value=float(value), max=float(max))
 
 
 def SessionLink(text: Child, session: str) -> Node:
@@ -41,7 +41,8 @@ def SessionLink(text: Child, session: str) -> Node:
 def LiveDuration(since: datetime | float, until: datetime | float | None = None) -> Node:
     """The time from `since` to `until`, or else to now, which the browser counts by itself."""
     start, end = (
-        each.timestamp() if isinstance(each, datetime) else each for each in (since, until)
+        each.timestamp() if isinstance(each, datetime) else each and float(each)
+        for each in (since, until)
     )
     return node("LiveDuration", since=start, until=end)
 
@@ -61,7 +62,7 @@ def Table(
     return node(
         "Table",
         columns=list(columns),
-        rows=[list(row) for row in rows],
+        rows=[[str(cell) if cell is False else cell for cell in row] for row in rows],
         keys=None if keys is None else list(keys),
         label=label,
         empty=empty,
@@ -84,7 +85,7 @@ def LoadingState(text: str = "Loading…") -> Node:
 
 def ErrorState(error: str | BaseException | None, *actions: Child) -> Node:
     """It draws nothing while there is no error."""
-    return node("ErrorState", *actions, error=error)
+    return node("ErrorState", *actions, error=error or None)
 
 
 def Fallback() -> Node:

@@ -7,7 +7,7 @@ the control. A field works by itself with `on_change`, or in a `Form` under its 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypedDict, Unpack
 
-from wuu_widgets.ui.tree import Callback, Child, Node, node
+from wuu_widgets.ui.tree import Callback, Child, Node, node, text_of
 
 
 class Field(TypedDict, total=False):
@@ -57,7 +57,7 @@ def ToolbarToggle(
     return node(
         "ToolbarToggle",
         text or None,
-        value=value,
+        value=bool(value),
         onChange=on_change,
         icon=icon,
         title=title,
@@ -78,7 +78,7 @@ def TextInput(
 ) -> Node:
     """`on_change` is called on Enter and on leaving the field, `on_input` at each keystroke."""
     options = {"type": type, "placeholder": placeholder, "monospace": monospace}
-    return _field("TextInput", label, value, on_change, field, onInput=on_input, **options)
+    return _field("TextInput", label, str(value), on_change, field, onInput=on_input, **options)
 
 
 def TextArea(
@@ -102,7 +102,7 @@ def Checkbox(
     on_change: Callable[[bool], object] | None = None,
     **field: Unpack[Field],
 ) -> Node:
-    return _field("Checkbox", label, value, on_change, field)
+    return _field("Checkbox", label, bool(value), on_change, field)
 
 
 def Select(
@@ -114,8 +114,9 @@ def Select(
 ) -> Node:
     """`options` are the values, or a mapping from each value to its label."""
     labels = options if isinstance(options, Mapping) else {each: each for each in options}
-    choices = [{"value": str(each), "label": str(text)} for each, text in labels.items()]
-    return _field("Select", label, value, on_change, field, options=choices)
+    chosen = None if value is None else text_of(value)
+    choices = [{"value": text_of(each), "label": text_of(text)} for each, text in labels.items()]
+    return _field("Select", label, chosen, on_change, field, options=choices)
 
 
 def Form(

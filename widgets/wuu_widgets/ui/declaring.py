@@ -59,7 +59,8 @@ def view(
 
     It returns what to show: kit components, widgets, or None. It runs at each mount, after each
     of its callbacks, on `refresh`, `every` so many seconds, and with `follow_sessions` whenever a
-    session changes state. The View goes in an `area`, or at a Slot's or Presenter's `target`.
+    session changes state or its own logs an event. The View goes in an `area`, or at the `target`
+    of a Slot or Presenter.
     """
     if not isinstance(ctx, Context):
         raise PluginError("Give ui.view the plugin's context: @ui.view(ctx).")

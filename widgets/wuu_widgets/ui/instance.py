@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from wuu_kernel.errors import InvalidRequest, WuuError
 from wuu_kernel.sdk import Context, Mount, run_function
 from wuu_widgets.ui.comms import Comms, ViewComm, close_widgets
-from wuu_widgets.ui.tree import Callback, Encoder
+from wuu_widgets.ui.tree import Callback, Encoder, text_of
 
 T = TypeVar("T")
 
@@ -157,9 +157,9 @@ class View:
     def _explain(self, error: BaseException) -> str:
         """A `ValueError` is how a callback refuses what was entered, so it is no fault to log."""
         if isinstance(error, ValueError | WuuError) and str(error):
-            return str(error)
+            return text_of(error)
         self._ctx.log.error("A View failed", exc_info=error)
-        return f"{type(error).__name__}: {error}"
+        return text_of(f"{type(error).__name__}: {error}")
 
     def _release(self) -> None:
         self._comms.close()

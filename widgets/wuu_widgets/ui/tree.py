@@ -25,6 +25,11 @@ def node(kind: str, /, *children: Child, **props: Any) -> Node:
     return Node(kind, children, {name: value for name, value in props.items() if value is not None})
 
 
+def text_of(value: object) -> str:
+    """A file's name may hold half of a surrogate pair, which JSON cannot carry."""
+    return str(value).encode(errors="replace").decode()
+
+
 @dataclass
 class Encoder:
     """Turns one drawing into JSON. Its callbacks stay here, and go by their positions."""
@@ -45,7 +50,7 @@ class Encoder:
             return {"$": "Widget", "props": {"model": self.comms.id_of(child)}, "children": []}
         if isinstance(child, Iterable) and not isinstance(child, str | bytes | Mapping):
             return [self.child(each) for each in child]
-        return str(child)
+        return text_of(child)
 
     def _prop(self, value: Any) -> Any:
         if isinstance(value, bool | int | float | dict):
