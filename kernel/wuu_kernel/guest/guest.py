@@ -64,7 +64,7 @@ class Guest:
     @serves
     async def initialize(self, request: api.Initialize) -> Declaration:
         self._ctx = Context(request, self._host, self._clock)
-        if inspect.isawaitable(setting_up := self._setup(self._ctx)):
+        if inspect.iscoroutine(setting_up := self._setup(self._ctx)):
             await setting_up
         return self._ctx._contributions.declare()
 

@@ -59,7 +59,8 @@ def with_files(manifest: Manifest, sizes: Mapping[str, int]) -> Manifest:
         inside(skill)
     commands = [tool.command for tool in manifest.tools] + [runtime and runtime.command]
     for command in commands:
-        if command and command.startswith((".", "\\")):
+        # A bare name is looked up on the PATH, and an absolute one is shown at the trust prompt.
+        if command and re.search(r"[\\/]", command) and not re.match(r"/|\$|[A-Za-z]:", command):
             size_of(command)
     return replace(manifest, runtime=runtime)
 
