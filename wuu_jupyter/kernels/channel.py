@@ -30,6 +30,7 @@ _OUTPUT_TYPES = {
 }
 _WATCH_SECONDS = 0.25
 _QUIET_SECONDS = 3.0
+_REVIVAL_SECONDS = 15.0
 
 
 class Channel:
@@ -56,6 +57,7 @@ class Channel:
 
             self._client: Any = GatewayConnection(self._id)  # type: ignore[no-untyped-call]
         else:
+            await self._until_revived()
             await asyncio.shield(asyncio.wrap_future(self._kernel.ready))
             self._client = self._kernel.client()
         # The manager makes a new `ready` for each restart and shutdown.
@@ -91,6 +93,14 @@ class Channel:
         if self._started and not self._finished and not self._interrupted:
             self._interrupted = True
             await ensure_async(self._manager.interrupt_kernel(self._id))
+
+    async def _until_revived(self) -> None:
+        """A server notices only after some seconds that a kernel has died, and restarts it."""
+        deadline = time.monotonic() + _REVIVAL_SECONDS
+        while self._id in self._manager and time.monotonic() < deadline:
+            if await ensure_async(self._kernel.is_alive()):
+                return
+            await asyncio.sleep(_WATCH_SECONDS)
 
     async def _probe(self, language: str | None) -> None:
         info = await self._greet()

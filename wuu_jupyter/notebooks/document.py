@@ -133,7 +133,7 @@ class Document:
                 if self.path == path:
                     raise
         keyed = [(cell.id, cell.source) for cell in outline.cells]
-        ids = self.names.assign(keyed, self.tab or self.stored)
+        ids = self.names.assign(keyed, self.tab or self.stored, outline.lasting_ids)
         cells = (
             replace(cell, id=id, running=cell.running or id in self.running)
             for id, cell in zip(ids, outline.cells, strict=True)

@@ -40,7 +40,7 @@ class Names:
         else:
             self._known[known] = self._known[known]._replace(source=source)
 
-    def assign(self, cells: Sequence[tuple[str, str]], holder: object) -> list[str]:
+    def assign(self, cells: Sequence[tuple[str, str]], holder: object, lasting: bool) -> list[str]:
         """The ids of a holder's cells, which are given as keys with their sources."""
         free = {each.id: each for each in self._known}
         by_key = {each.key: each.id for each in self._known if not each.key.startswith(POSITION)}
@@ -49,7 +49,8 @@ class Names:
             found = free.pop(by_key.get(key, key), None)
             ids.append(found.id if found else None)
         # Where keys have lasted, a new key is a new cell, however much it looks like an old one.
-        if not any(ids) or holder is not self._holder or _by_position(cells):
+        by_position = any(key.startswith(POSITION) for key, _ in cells)
+        if by_position or not (lasting or (any(ids) and holder is self._holder)):
             self._recognise(cells, ids, free)
         taken = set(ids)
         self._known = []
@@ -93,10 +94,6 @@ class Names:
         """The holder's cells are now in this order, which tells apart those that are alike."""
         known = {each.id: each for each in self._known}
         self._known = [known[id] for id in order if id in known]
-
-
-def _by_position(cells: Sequence[tuple[str, str]]) -> bool:
-    return any(key.startswith(POSITION) for key, _ in cells)
 
 
 def _fresh(source: str, taken: set[str | None]) -> str:

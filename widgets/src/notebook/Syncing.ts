@@ -13,7 +13,8 @@ export class Syncing {
   base: Base | null;
 
   private queue: Promise<unknown> = Promise.resolve();
-  private busy = false;
+  /** The hash of the file that `base` describes. The context forgets its own on a rename. */
+  private version: string | null | undefined;
   private readonly write: () => Promise<void>;
 
   constructor(
@@ -26,12 +27,12 @@ export class Syncing {
     this.write = context.save.bind(context);
     this.base = context.model.collaborative ? null : snapshot(cells);
     if (!this.base) return;
-    let version = context.contentsModel?.hash;
-    context.fileChanged.connect((_, { hash }) => {
-      // Outside a save or a merge, a new version means that the notebook was reloaded.
-      if (!this.busy && hash !== version) this.base = snapshot(cells);
-      version = hash;
-    });
+    this.version = context.contentsModel?.hash;
+    const revert = context.revert.bind(context);
+    context.revert = async () => {
+      await revert();
+      this.agree(snapshot(cells));
+    };
     // Two saves at once take each other for a change on disk, so the user's wait their turn too.
     context.save = () =>
       this.inTurn(async () => {
@@ -48,18 +49,10 @@ export class Syncing {
 
   /** Call it in turn. */
   async save(): Promise<void> {
-    const [saved, before] = [this.base && snapshot(this.cells), this.base];
-    let completed = false;
-    const hear = (_: unknown, state: string) => {
-      completed = state === "completed";
-    };
-    this.context.saveState.connect(hear);
-    try {
-      await this.write();
-    } finally {
-      this.context.saveState.disconnect(hear);
-    }
-    if (completed && before) this.base = saved;
+    const [before, saved] = [this.base, this.base && snapshot(this.cells)];
+    await this.write();
+    // Over a change that is not the agent's, the user may have chosen to reload instead.
+    if (saved && this.base === before) this.agree(saved);
   }
 
   /** Call it in turn. Merges in a change by `whom`. False if the file is no longer there. */
@@ -69,7 +62,7 @@ export class Syncing {
     const path = context.path;
     try {
       const { hash } = await contents.get(path, { content: false, hash: true });
-      if (!hash || hash === context.contentsModel?.hash) return true;
+      if (!hash || hash === this.version) return true;
       if (whom === "agent" && !(await this.isAgents(hash))) return true;
       const file = await contents.get(path, { type: "notebook", content: true, hash: true });
       if (!context.isDisposed && path === context.path) this.take(file, this.base);
@@ -82,17 +75,20 @@ export class Syncing {
     }
   }
 
+  private agree(base: Base): void {
+    this.base = base;
+    this.version = this.context.contentsModel?.hash;
+  }
+
   private take(file: Contents.IModel, base: Base): void {
     const { dirty } = this.context.model;
     const [merged, replaced] = merge(this.cells, base, file.content);
     this.context.model.dirty = dirty;
-    this.busy = true;
     // JupyterLab has no public way to say which version of the file a document has taken in.
     (this.context as unknown as { _updateContentsModel(file: object): void })._updateContentsModel(
       file,
     );
-    this.busy = false;
-    this.base = merged;
+    this.agree(merged);
     this.onReplaced(replaced);
   }
 }
