@@ -42,6 +42,7 @@ from wuu_kernel.services.storage import StorageService
 from wuu_kernel.services.turns import TurnsService
 from wuu_kernel.services.ui import UiService
 from wuu_kernel.services.undo import UndoService
+from wuu_kernel.services.usage import UsageService
 from wuu_kernel.services.views import ViewsService
 from wuu_kernel.sessions.active import Surroundings
 from wuu_kernel.sessions.feed import Feed
@@ -70,6 +71,7 @@ _SERVICES = (
     SettingsService,
     ViewsService,
     UiService,
+    UsageService,
 )
 
 

@@ -42,9 +42,13 @@ class Settings(Strict, frozen=True):
 
 
 class Secrets(Strict, frozen=True):
-    """By a plugin's space, then by the name of the setting."""
+    """By a plugin's space, then by the name of the setting.
+
+    `addresses` holds what a secret's `sent_to` setting said when the secret was entered.
+    """
 
     plugins: dict[str, dict[str, str]] = {}
+    addresses: dict[str, dict[str, str]] = {}
 
 
 def plugin_entry(settings: dict[str, Any], id: str, workspace: str | None) -> Any:

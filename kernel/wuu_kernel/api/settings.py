@@ -9,13 +9,18 @@ from wuu_kernel.records.manifest import Setting
 from wuu_kernel.rpc.calls import Call
 from wuu_kernel.settings import Budgets
 
+Layer = Literal["default", "user", "workspace", "user_here"]
+"""Who gave a value. `workspace` is its own file; `user_here` is the user, for that workspace."""
+
 
 class SettingValue(Record, frozen=True):
-    """A secret's `value` says only whether there is one."""
+    """A secret's `value` says only whether one is in use. One for another address is `withheld`."""
 
     name: str
     setting: Setting
     value: Any
+    layer: Layer
+    withheld: bool
 
 
 class DescribeSettings(Call[tuple[SettingValue, ...]], frozen=True):

@@ -17,7 +17,7 @@ from wuu_kernel.jsonfiles import read_record, stamp
 from wuu_kernel.packages import places
 from wuu_kernel.packages.bundled import bundled_packages
 from wuu_kernel.packages.ledger import LEDGER_FILE, SNAPSHOTS, Ledger
-from wuu_kernel.packages.options import Options, resolve
+from wuu_kernel.packages.options import Options, resolve, withhold
 from wuu_kernel.packages.package import Package
 from wuu_kernel.packages.plan import Plan, make_plan
 from wuu_kernel.settings import (
@@ -89,6 +89,7 @@ class Survey:
             is_secret = name in secrets or (name in declared and declared[name].type == "secret")
             if is_secret and isinstance(value, str):
                 scrubbing.remember(value, f"{id}.{name}")
+        withhold(options, declared, self.secrets.addresses.get(package.space, {}))
         return options
 
     def _here(self, id: str) -> PluginSettings:

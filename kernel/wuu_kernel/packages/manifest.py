@@ -106,8 +106,12 @@ def _problems(manifest: Manifest) -> Iterator[str]:
                 yield f"a {event} hook has no {hook.type}"
             if hook.type == "prompt" and event not in _MODEL_EVENTS:
                 yield f"a prompt hook works only for {', '.join(_MODEL_EVENTS)}"
-    for name, setting in manifest.contributes.settings.items():
+    settings = manifest.contributes.settings
+    urls = [name for name, setting in settings.items() if setting.type == "url"]
+    for name, setting in settings.items():
         yield from _setting_problems(name, setting)
+        if setting.sent_to and (setting.type != "secret" or setting.sent_to not in urls):
+            yield f'"{name}" has sent_to, so it must be a secret and name a setting of type url'
     yield from ui_problems(manifest.contributes)
 
 

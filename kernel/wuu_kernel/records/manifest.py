@@ -81,9 +81,13 @@ class ManifestHook(Strict, frozen=True):
 
 
 class Setting(Strict, frozen=True):
-    """A workspace may give a value only if `scope` says so. `restart` sets the plugin up anew."""
+    """A workspace may give a value only if `scope` says so. `restart` sets the plugin up anew.
 
-    type: Literal["boolean", "string", "number", "integer", "enum", "secret"]
+    A secret that is `sent_to` a `url` setting reaches the plugin only while that setting has the
+    value that it had when the secret was entered.
+    """
+
+    type: Literal["boolean", "string", "url", "number", "integer", "enum", "secret"]
     title: Line = ""
     description: Prose = ""
     default: bool | int | float | str | None = None
@@ -92,6 +96,7 @@ class Setting(Strict, frozen=True):
     maximum: float | None = None
     scope: Literal["user", "workspace"] = "user"
     apply: Literal["live", "restart"] = "live"
+    sent_to: Name | None = None
 
 
 class CommandSpec(Strict, frozen=True):

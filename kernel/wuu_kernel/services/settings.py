@@ -30,10 +30,14 @@ class SettingsService(HostService):
     ) -> tuple[api.SettingValue, ...]:
         workspace = await self.workspace(request.path, caller)
         package = package_of(workspace, request.plugin)
-        values = workspace.supervisor.options(package).values
+        options = workspace.supervisor.options(package)
         return tuple(
             api.SettingValue(
-                name, each, bool(values[name]) if each.type == "secret" else values[name]
+                name,
+                each,
+                bool(options.values[name]) if each.type == "secret" else options.values[name],
+                options.layers.get(name, "default"),
+                name in options.withheld,
             )
             for name, each in package.manifest.contributes.settings.items()
         )
@@ -54,13 +58,15 @@ class SettingsService(HostService):
         if is_secret and value:
             scrubbing.remember(value, f"{package.id}.{name}")
         home, root = self.host.config.home, workspace.root if scope == "workspace" else None
+        sent_to = declared[name].sent_to if value else None
+        address = workspace.supervisor.options(package).values[sent_to] if sent_to else None
 
         def write() -> None:
             if is_secret:
                 with editing(home / SECRETS_FILE, Secrets) as secrets:
-                    _put(
-                        secrets.setdefault("plugins", {}).setdefault(package.space, {}), name, value
-                    )
+                    for table, entry in (("plugins", value), ("addresses", address)):
+                        own = secrets.setdefault(table, {}).setdefault(package.space, {})
+                        _put(own, name, entry)
             with editing(home / SETTINGS_FILE, Settings) as settings:
                 options = plugin_entry(settings, package.id, root).setdefault("options", {})
                 _put(options, name, None if is_secret else value)
