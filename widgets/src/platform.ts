@@ -28,6 +28,22 @@ export interface Platform {
   showFile?: (path: string, how: "open" | "reveal") => unknown;
   openView?: (request: ViewRequest) => Promise<void>;
   showSession?: (session: string) => void;
+  copy?: (text: string) => void;
+  /** What adds this code to the notebook in front as a cell, if it can be one. */
+  inserter?: (code: string, language: string) => (() => void) | undefined;
+}
+
+/** People count cells from 1. */
+export interface CellSummary {
+  id: string;
+  number: number;
+  source: string;
+}
+
+/** The selected cells, or else the active one with the text that is selected in it. */
+export interface Selection {
+  cells: Omit<CellSummary, "source">[];
+  text: string;
 }
 
 export type MenuItem = { label: string; run: () => unknown; checked?: boolean } | "separator";
@@ -36,6 +52,8 @@ export type MenuItem = { label: string; run: () => unknown; checked?: boolean } 
 export interface Shell {
   /** The path of the notebook in front, relative to the server's root. */
   notebook: ReadonlySignal<string | null>;
+  selection: ReadonlySignal<Selection | null>;
+  cells(): CellSummary[];
   folder(): string;
   openTab(session: string | null): void;
   /** An error that an item throws is shown to the user. */

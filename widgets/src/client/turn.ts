@@ -54,6 +54,8 @@ export interface TurnView {
   /** Missing for events outside any turn, and for a turn whose beginning is not loaded. */
   input?: Input;
   state: Turn["state"];
+  /** It was sent to join the turn that was running. */
+  steers?: boolean;
   started: boolean;
   stopping: boolean;
   items: Item[];
@@ -85,6 +87,7 @@ export function foldTurn(id: string, events: readonly Event[]): TurnView {
     switch (body.type) {
       case "input.accepted":
         turn.input = body.input;
+        turn.steers = body.steer;
         break;
       case "input.steered":
         turn.items.push({ kind: "steer", seq, turn: body.joined });

@@ -15,7 +15,7 @@ export class PanelWidget extends Widget {
     session: string | null,
   ) {
     super();
-    this.model = new PageModel<PanelState>({ session, title: "wuu" });
+    this.model = new PageModel<PanelState>({ session, title: "wuu", compose: null });
   }
 
   override dispose(): void {

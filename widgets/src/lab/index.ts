@@ -14,8 +14,10 @@ import { IStateDB } from "@jupyterlab/statedb";
 import { IStatusBar } from "@jupyterlab/statusbar";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { addAreas } from "../areas";
+import { cellsPlugin } from "../cells";
 import { notebookPlugin } from "../notebook";
 import { addAppearanceCommands } from "../themes/commands";
+import { askingPlugin } from "./asking";
 import svgstr from "./icon.svg";
 import type { Modules, Opening } from "./modules";
 import { PanelWidget } from "./PanelWidget";
@@ -87,10 +89,11 @@ function activate(
     return tab;
   }
 
-  function open({ session = null, area, id }: Opening): void {
+  function open({ session = null, area, id, compose }: Opening): void {
     const showing = (tab: PanelWidget) => !id && !!session && tab.model.get("session") === session;
     const panel = area === "main" ? (tabs.find(showing) ?? addTab(session, id)) : sidebar;
     if (session !== null) panel.model.set("session", session);
+    if (compose) panel.model.set("compose", compose);
     app.shell.activateById(panel.id);
     panel.activate();
   }
@@ -100,7 +103,11 @@ function activate(
     describedBy: {
       args: {
         type: "object",
-        properties: { session: { type: "string" }, area: { enum: ["main"] } },
+        properties: {
+          session: { type: "string" },
+          area: { enum: ["main"] },
+          compose: { type: "object" },
+        },
       },
     },
     execute: (args) => open(args as Opening),
@@ -132,4 +139,4 @@ const plugin: JupyterFrontEndPlugin<void> = {
   activate,
 };
 
-export default [plugin, notebookPlugin];
+export default [plugin, notebookPlugin, cellsPlugin, askingPlugin];

@@ -5,12 +5,15 @@ import type { INotebookTracker } from "@jupyterlab/notebook";
 import { MenuSvg } from "@jupyterlab/ui-components";
 import { CommandRegistry } from "@lumino/commands";
 import { signal } from "@preact/signals";
+import { cellsOf, watchSelection } from "../cells/selection";
 import type { MenuItem, Shell } from "../platform";
 import type { Lab } from "./modules";
 
 export function labShell({ notebooks, files, open }: Lab): Shell {
   return {
     notebook: frontNotebook(notebooks),
+    selection: watchSelection(notebooks),
+    cells: () => cellsOf(notebooks?.currentWidget?.content),
     folder: () => files?.model.path ?? "",
     openTab: (session) => open({ session, area: "main" }),
     menu,

@@ -80,7 +80,14 @@ function leaf(token: Token, growing: boolean): ComponentChild {
     case "fence":
     case "code_block": {
       const language = growing ? "" : token.info.trim().split(/\s/)[0];
-      return <Code text={token.content.replace(/\n$/, "")} language={language} copyable />;
+      return (
+        <Code
+          text={token.content.replace(/\n$/, "")}
+          language={language}
+          copyable
+          insertable={!growing}
+        />
+      );
     }
     case "math_inline":
     case "math_display":

@@ -1,54 +1,16 @@
-// What stands above the composer: inputs that wait, and why a session is not moving.
+// What stands above the composer: why a session is not moving.
 
-import type { Feed } from "../client/feed";
 import type { Action } from "../client/hooks";
 import type { Session, WorkspaceInfo } from "../generated/wire";
 import { usePlatform, useShell } from "../platform";
-import { summaryOf } from "../transcript/InputMessage";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/states";
-import type { Outbox } from "./outbox";
-
-export function Queue({
-  feed,
-  outbox,
-  action,
-}: {
-  feed: Feed | null;
-  outbox: Outbox;
-  action: Action;
-}) {
-  const { connection } = usePlatform();
-  const queued = [...(feed?.turns.value.values() ?? [])].filter(
-    ({ id, state }) => state === "queued" && !feed?.steered.value.has(id),
-  );
-  const cancel = (turn: string) =>
-    action.run(() => connection.deliver("sessions.cancel", { turn }));
-  return (
-    <ul class="wuu-queue" data-wuu-component="queue" aria-label="Waiting messages">
-      {queued.map(
-        ({ id, input }) =>
-          input && (
-            <li key={id} data-wuu-state="queued">
-              <span class="wuu-label">Queued</span>
-              <span class="wuu-line">{summaryOf(input)}</span>
-              <Button icon="close" title="Cancel this message" onClick={() => cancel(id)} />
-            </li>
-          ),
-      )}
-      {outbox.sending.value.map(({ text }) => (
-        <li data-wuu-state="sending">
-          <span class="wuu-label">Sending</span>
-          <span class="wuu-line">{text}</span>
-        </li>
-      ))}
-    </ul>
-  );
-}
 
 export function Paused({ session, action }: { session: Session; action: Action }) {
   const { connection } = usePlatform();
-  if (!session.pause) return null;
+  const { pause, queued } = session;
+  if (!pause || (pause.until && pause.until * 1000 < Date.now())) return null;
+  if (pause.reason === "stopped" && queued === 0) return null;
   const resume = () => connection.call("sessions.continue", { session: session.id });
   const button = (
     <Button disabled={action.busy} onClick={() => action.run(resume)}>
@@ -57,11 +19,11 @@ export function Paused({ session, action }: { session: Session; action: Action }
   );
   return (
     <Notice
-      variant={session.pause.reason === "stopped" ? "info" : "warning"}
+      variant={pause.reason === "stopped" ? "info" : "warning"}
       component="paused"
       action={button}
     >
-      {session.pause.message}
+      {pause.message}
     </Notice>
   );
 }

@@ -1,16 +1,18 @@
 // The whole panel. When it is narrow, it shows either the sessions or the conversation.
 
 import type { AnyModel } from "@anywidget/types";
+import { useComputed } from "@preact/signals";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Inspector } from "../areas/Inspector";
 import { useFeed, useQuery, useSessionsRevision, useTrait } from "../client/hooks";
+import { Outbox } from "../composer/outbox";
+import type { Compose } from "../composer/requests";
 import { PlatformContext, usePlatform, useShell } from "../platform";
 import { factsOf } from "../plugins/facts";
 import { InWorkspace, Slot } from "../plugins/skin";
 import { workbenchesOf } from "../plugins/workbenches";
 import { Conversation } from "./Conversation";
 import { Header } from "./Header";
-import { Outbox } from "./outbox";
 import { SessionList } from "./SessionList";
 import { titleOf } from "./sessionMenu";
 
@@ -18,6 +20,8 @@ export interface PanelState {
   /** A session's id, "" for a new one, or null until somebody has chosen. */
   session: string | null;
   title: string;
+  /** A request to the composer, until it has been taken up. */
+  compose: Compose | null;
 }
 
 export function Panel({ model }: { model: AnyModel<PanelState> }) {
@@ -26,6 +30,7 @@ export function Panel({ model }: { model: AnyModel<PanelState> }) {
   const shell = useShell();
   const [selected, setSelected] = useTrait(model, "session");
   const [, setTitle] = useTrait(model, "title");
+  const [compose, setCompose] = useTrait(model, "compose");
   const [listing, setListing] = useState(false);
   const outbox = useMemo(() => new Outbox(connection), []);
   const field = useRef<HTMLTextAreaElement>(null);
@@ -39,7 +44,7 @@ export function Panel({ model }: { model: AnyModel<PanelState> }) {
   }
 
   function select(id: string) {
-    outbox.error.value = null;
+    outbox.hush();
     setSelected(id);
     focus();
   }
@@ -57,7 +62,8 @@ export function Panel({ model }: { model: AnyModel<PanelState> }) {
 
   // A fork opens in the panel where it was made.
   const here = useMemo(() => ({ ...platform, showSession: select }), [platform]);
-  const untouched = selected === null && outbox.drafts.value[""] === undefined;
+  const written = useComputed(() => "" in outbox.drafts.value || outbox.sending.value.length > 0);
+  const untouched = selected === null && !written.value;
 
   return (
     <PlatformContext.Provider value={here}>
@@ -75,7 +81,10 @@ export function Panel({ model }: { model: AnyModel<PanelState> }) {
           <Slot name="conversation.header" snapshot={() => factsOf(session)} />
           <div class="wuu-panel-body">
             {listing && <SessionList selected={selected} select={select} />}
-            <Conversation feed={feed} outbox={outbox} field={field} select={select} />
+            <Conversation
+              {...{ feed, outbox, field, select, compose }}
+              composed={() => setCompose(null)}
+            />
             {session && <Inspector session={session.id} />}
           </div>
         </InWorkspace>

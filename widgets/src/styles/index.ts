@@ -1,3 +1,4 @@
+import composer from "../composer/composer.css";
 import tokens from "../generated/tokens.css";
 import kit from "../kit/kit.css";
 import plugins from "../plugins/plugins.css";
@@ -11,6 +12,16 @@ const ID = "wuu-styles";
 
 export function installStyles(): void {
   if (document.getElementById(ID)) return;
-  const textContent = [tokens, base, markdown, transcript, panel, kit, views, plugins].join("\n");
+  const textContent = [
+    tokens,
+    base,
+    markdown,
+    transcript,
+    panel,
+    composer,
+    kit,
+    views,
+    plugins,
+  ].join("\n");
   document.head.append(Object.assign(document.createElement("style"), { id: ID, textContent }));
 }

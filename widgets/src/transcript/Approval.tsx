@@ -31,6 +31,7 @@ export function ApprovalCard({ approval, asker }: { approval: Approval; asker?: 
     <section
       ref={card}
       class="wuu-approval"
+      data-wuu-approval={approval.id}
       data-wuu-component="approval"
       aria-label={`Approve ${tool}`}
     >

@@ -6,6 +6,7 @@ import { useState } from "preact/hooks";
 import type { Feed } from "../client/feed";
 import { useAction } from "../client/hooks";
 import { hasEnded, type Item, type TurnView } from "../client/turn";
+import { Resend } from "../composer/Resend";
 import type { Input } from "../generated/wire";
 import { usePlatform } from "../platform";
 import { useSkin } from "../plugins/skin";
@@ -66,6 +67,7 @@ export function Turn({ turn, feed, actions }: Props) {
       )}
       <footer class="wuu-actions" data-wuu-component="message-actions">
         {ended && answer && <CopyButton text={answer} title="Copy the answer" />}
+        <Resend turn={turn} />
         {ended && turn.started && showSession && (
           <Button
             icon="fork"

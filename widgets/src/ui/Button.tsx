@@ -1,5 +1,6 @@
 import type { ComponentChildren, ComponentProps } from "preact";
 import { useState } from "preact/hooks";
+import { usePlatform } from "../platform";
 import { Icon, type IconName } from "./Icon";
 
 type Props = Pick<
@@ -35,9 +36,11 @@ const COPIED_MS = 1500;
 
 export function CopyButton({ text, title }: { text: string; title: string }) {
   const [copied, setCopied] = useState(false);
-  if (!navigator.clipboard) return null; // Browsers keep it from pages served over plain HTTP.
+  const { copy: copyAnywhere } = usePlatform();
+  // Browsers keep the clipboard from pages that are served over plain HTTP.
+  if (!navigator.clipboard && !copyAnywhere) return null;
   async function copy() {
-    await navigator.clipboard.writeText(text);
+    await (navigator.clipboard ? navigator.clipboard.writeText(text) : copyAnywhere?.(text));
     setCopied(true);
     setTimeout(() => setCopied(false), COPIED_MS);
   }

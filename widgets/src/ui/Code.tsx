@@ -4,7 +4,7 @@ import type { ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
 import { useQuery } from "../client/hooks";
 import { type Span, usePlatform } from "../platform";
-import { CopyButton } from "./Button";
+import { Button, CopyButton } from "./Button";
 
 // Highlighting more than this would hold up the page.
 const HIGHLIGHTED_CHARACTERS = 12_000;
@@ -18,9 +18,11 @@ interface Props {
   /** Spell out the characters that a reader could not see. */
   exact?: boolean;
   copyable?: boolean;
+  /** Offer it to the notebook in front. */
+  insertable?: boolean;
 }
 
-export function Code({ text, language = "", exact = false, copyable = false }: Props) {
+export function Code({ text, language = "", exact = false, copyable, insertable }: Props) {
   const { highlight } = usePlatform();
   const { data } = useQuery(async () => {
     const wanted = language && language !== "diff" && text.length <= HIGHLIGHTED_CHARACTERS;
@@ -37,9 +39,19 @@ export function Code({ text, language = "", exact = false, copyable = false }: P
   return (
     <div class="wuu-code" data-wuu-component="code">
       <pre>{content}</pre>
-      {copyable && <CopyButton text={text} title="Copy code" />}
+      {copyable && (
+        <div class="wuu-code-actions">
+          {insertable && <InsertButton text={text} language={language} />}
+          <CopyButton text={text} title="Copy code" />
+        </div>
+      )}
     </div>
   );
+}
+
+function InsertButton({ text, language }: { text: string; language: string }) {
+  const insert = usePlatform().inserter?.(text, language);
+  return insert ? <Button icon="insert" title="Insert as cell" onClick={insert} /> : null;
 }
 
 export const hasHidden = (text: string) => HIDDEN.test(text);

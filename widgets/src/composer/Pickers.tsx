@@ -28,7 +28,7 @@ function Picker({ name, icon, label, items }: PickerProps) {
   );
 }
 
-const MODES: Record<Session["mode"], [short: string, long: string]> = {
+export const MODES: Record<Session["mode"], [short: string, long: string]> = {
   read_only: ["Read only", "Read only: change and run nothing"],
   ask: ["Ask", "Ask before changing or running anything"],
   edit: ["Edit", "Edit freely, and ask before running code"],
@@ -55,7 +55,11 @@ export function ModePicker({ mode, grants, change }: ModeProps) {
     })),
   ];
   const label = MODES[mode][0] + (grants.length ? ` +${grants.length}` : "");
-  return <Picker name="Permission mode" icon="shield" label={label} items={items} />;
+  return (
+    <span data-wuu-state={mode}>
+      <Picker name="Permission mode" icon="shield" label={label} items={items} />
+    </span>
+  );
 }
 
 interface ModelProps {
