@@ -14,25 +14,11 @@ from click.testing import CliRunner
 import wuu_jupyter as wuu
 from tests.support.server import eventually, isolated_environment
 from wuu_jupyter.cli import main
-from wuu_jupyter.client.connection import connection
+from wuu_kernel.records.content import text_of
 from wuu_kernel.testing import Gate, call
 
 SALES = {"north": 3, "south": 4}
 PLOT = "import matplotlib.pyplot as plt\nplt.bar(list(SALES), list(SALES.values()))\nplt.show()\n"
-
-
-@pytest.fixture
-def env(tmp_path, shared_model_server, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return isolated_environment(tmp_path) | shared_model_server.environment("anthropic")
-
-
-@pytest.fixture
-def embedded(env, monkeypatch):
-    for name, value in env.items():
-        monkeypatch.setenv(name, value)
-    yield
-    connection().close()
 
 
 def command(env, *arguments):
@@ -46,6 +32,7 @@ def command(env, *arguments):
         (PLOT + "total = sum(SALES.values())", "[Image 1]\n7", 1),
         ("import asyncio\nawait asyncio.sleep(0, 'woke')", "'woke'", 0),
         ("print('before')\n1 / 0", "ZeroDivisionError: division by zero", 0),
+        ("import pandas as pd\npd.DataFrame({'sold': SALES})", "sold\nnorth     3", 0),
         ("raise SystemExit(3)", "SystemExit: 3", 0),
         ("for _ in range(100): print('x' * 1_000_000)\nprint('end')", "xx\nend", 0),
     ],
@@ -105,6 +92,44 @@ def test_a_session_is_busy_stopped_forked_found_and_erased(embedded, script):
     session.delete()
     assert wuu.sessions() == [fork]
     assert "Apricots." in fork.export()
+
+
+def test_undo_reverts_a_turns_files_and_spares_later_edits(embedded, script, tmp_path):
+    script.add([call("write_file", path=name, content="agent") for name in "ab"], "Done.")
+    turn = wuu.session(approve="all").send("Write")
+    (tmp_path / "b").write_text("mine")
+    assert sorted(change.reverted for change in turn.undo()) == [False, True]
+    assert not (tmp_path / "a").exists()
+    assert (tmp_path / "b").read_text() == "mine"
+
+
+def test_resume_after_a_budget_keeps_the_callers_tools_and_rule(embedded, env, script, tmp_path):
+    def where() -> str:
+        return threading.current_thread().name
+
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home/settings.json").write_text('{"budgets": {"steps_per_turn": 2}}')
+    script.add(
+        call("where"), call("where"), [call("where"), call("run_python", code="SALES")], "Ok"
+    )
+    session = wuu.session(tools=[where], approve="all")
+    assert session.send("Go").state == "interrupted"
+    assert session.info().pause.reason == "steps"
+    turn = session.resume()
+    assert [each.output for each in turn.tool_calls] == ["MainThread", str(SALES)]
+    assert (turn.text, session.info().pause) == ("Ok", None)
+
+
+def test_steering_joins_the_running_turn_and_ends_with_it(embedded, script):
+    script.add([gate := Gate(), call("run_python", code="1")], "In euros.")
+    session = wuu.session(approve="all")
+    first = session.send("Add up", wait=False)
+    gate.wait_until_reached()
+    steering = session.send("Use euros", if_running="steer", wait=False)
+    gate.open()
+    assert steering.wait().text == first.wait().text == "In euros."
+    assert [each.output for each in steering.tool_calls] == ["1"]
+    assert "Use euros" in text_of(script.requests[1].messages[-1].content)
 
 
 @pytest.mark.parametrize("approve", ["all", "ask"])

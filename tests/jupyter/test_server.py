@@ -3,6 +3,7 @@
 import sys
 from contextlib import closing, suppress
 
+import nbformat
 import pexpect
 import pytest
 from websocket import WebSocketBadStatusException
@@ -196,6 +197,60 @@ def test_the_client_goes_on_after_its_socket_drops(notebook, script):
     notebook.run(drop)
     gate.open()
     assert notebook.run("print(turn.wait().text)") == "Half done."
+
+
+def test_with_no_page_connected_a_cell_asks_on_stdin(notebook, script):
+    script.add(call("run_python", code="6 * 7"), "Done.")
+    cell = notebook.start("turn = wuu.session().send('Go')", stdin=True)
+    notebook.until(cell, lambda content: "Allow run_python?" in content.get("prompt", ""))
+    notebook.type("y")
+    notebook.finish(cell)
+    assert notebook.run("print(turn.tool_calls[0].output)") == "42"
+
+
+@pytest.mark.parametrize("tool", ["run_python", "count"])
+def test_a_tools_output_is_live_while_a_cell_waits(notebook, panel, script, tmp_path, tool):
+    code = HOLD.format(str(tmp_path / "go"))
+    script.add(call(tool, code=code), "Done.")
+    session = notebook.run(f"""
+from wuu_kernel.sdk import Execution
+def count(execution: Execution, code: str) -> None:
+    exec(code, globals() | {{"print": lambda text, flush: execution.progress(text)}})
+s = wuu.session(tools=[count], approve="all"); print(s.id)""")
+    panel.call("sessions.watch", session=session)
+    cell = notebook.start("s.send('Go')")
+
+    def live():
+        panel.call("sessions.get", session=session)
+        deltas = [delta for news in panel.news for delta in news["params"].get("deltas", ())]
+        return [delta["text"].strip() for delta in deltas if delta["kind"] == "output"]
+
+    try:
+        assert eventually(live, 20) == ["held"]
+    finally:
+        (tmp_path / "go").touch()
+    notebook.finish(cell)
+    assert result(script).outcome == "ok"
+
+
+def test_another_notebook_that_is_closed_gets_its_own_kernel(server, notebook, script):
+    (server.root / "sub").mkdir()
+    nbformat.write(nbformat.v4.new_notebook(), server.root / "sub/closed.ipynb")
+    script.add(call("run_python", code="import os; os.getcwd(), 'wuu' in dir()"), "Done.")
+    notebook.run("wuu.session(notebook='sub/closed.ipynb', approve='all').send('Go')")
+    assert text_of(result(script).content) == repr((str(server.root / "sub"), False))
+    assert "sub/closed.ipynb" in [each["path"] for each in server.api("GET", "api/sessions")]
+
+
+def test_after_a_restart_the_session_goes_on_and_the_model_hears_of_it(server, script):
+    script.add(call("run_python", code="n = 1"), "Set.", call("run_python", code="n"), "Gone.")
+    cell = "import wuu_jupyter as wuu; turn = wuu.session('restarted', approve='all').send('Go')"
+    with closing(Notebook(server, "restarted.ipynb")) as notebook:
+        notebook.run(cell)
+        notebook.control("restart")
+        assert notebook.run(f"{cell}; print(len(turn.session.turns()), turn.text)") == "2 Gone."
+    assert "are gone" in text_of(result(script).content)
+    assert "NameError" in text_of(result(script).content)
 
 
 def test_a_session_with_no_notebook_gets_a_kernel_and_hears_of_its_death(server, panel, script):

@@ -27,12 +27,18 @@ class Notebook:
         self._socket = _connect(server, f"api/kernels/{self.kernel}/channels")
         self._messages = []
 
-    def start(self, code):
+    def start(self, code, stdin=False):
+        content = {"code": code, "silent": False, "allow_stdin": stdin, "stop_on_error": False}
+        return self._send("shell", "execute_request", content)
+
+    def type(self, answer):
+        self._send("stdin", "input_reply", {"value": answer})
+
+    def _send(self, channel, kind, content):
         id = uuid.uuid4().hex
-        header = {"msg_id": id, "msg_type": "execute_request", "session": "test", "version": "5.3"}
-        content = {"code": code, "silent": False, "allow_stdin": False, "stop_on_error": False}
+        header = {"msg_id": id, "msg_type": kind, "session": "test", "version": "5.3"}
         message = {"header": header, "parent_header": {}, "metadata": {}, "content": content}
-        self._socket.send(json.dumps(message | {"channel": "shell"}))
+        self._socket.send(json.dumps(message | {"channel": channel}))
         return id
 
     def until(self, cell, check):

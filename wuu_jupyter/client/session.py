@@ -7,14 +7,15 @@ from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext, suppress
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import msgspec
 
 from wuu_jupyter.client import shell
 from wuu_jupyter.client.connection import Connection
-from wuu_jupyter.client.handles import Caller
+from wuu_jupyter.client.handles import Caller, Rule
 from wuu_jupyter.client.jobs import working_for
+from wuu_jupyter.client.output import Output
 from wuu_jupyter.client.turn import Turn
 from wuu_jupyter.client.waiting import Wait
 from wuu_jupyter.kernels.protocol import WORKING_FOR
@@ -25,7 +26,7 @@ from wuu_kernel.records import sessions as records
 from wuu_kernel.records.base import new_id
 from wuu_kernel.records.events import Event
 from wuu_kernel.records.models import Usage
-from wuu_kernel.records.sessions import Binding, Presentation
+from wuu_kernel.records.sessions import Attachment, Binding, Presentation
 
 if TYPE_CHECKING:
     from wuu_jupyter.client.cell import View
@@ -74,8 +75,10 @@ class Session:
         wait: bool = True,
         request_id: str | None = None,
         if_running: IfRunning = "queue",
+        context: object = (),
         presentation: Presentation | str | None = None,
         cause: str | None = None,
+        output: Any = None,
     ) -> Turn:
         """Give the agent something to do, and show its work in the cell.
 
@@ -84,24 +87,19 @@ class Session:
             wait: False returns as soon as the input is durable.
             request_id: Sending it again returns the first turn, and runs nothing twice.
             if_running: While another turn runs: queue behind it, steer it, or raise `SessionBusy`.
+            context: Frames, arrays and plain values, which go along as summaries; figures and
+                images; and files, given as `Path`.
             presentation: What people see in place of `text`.
             cause: A note on why it was sent, which is kept with the turn.
+            output: A dataclass or a pydantic model. The validated answer is `turn.value`.
 
         Raises:
-            TurnFailed: The turn that was waited for failed.
+            TurnFailed: The turn that was waited for failed, or gave no valid answer.
         """
-        request = self._request(text, request_id, if_running, presentation, cause)
-        # The wait begins first, so that even the quickest tool call finds this thread.
-        with self._waiting() if wait else nullcontext() as waiting:
-            with self._sending(request) as accepted:
-                turn = Turn(self, accepted.result())
-            with turn._cancelled_on_interrupt():
-                if view := self._make_view(turn._record):
-                    turn._show(view).result()
-                if waiting is None:
-                    return turn
-                waiting.block(turn._until_ended())
-        return turn._checked()
+        form = None if output is None else Output(output)
+        request = self._request(text, request_id, if_running, context, presentation, cause, form)
+        turn = self._deliver(request, wait, form)
+        return turn._corrected() if wait else turn
 
     async def asend(
         self,
@@ -110,21 +108,18 @@ class Session:
         wait: bool = True,
         request_id: str | None = None,
         if_running: IfRunning = "queue",
+        context: object = (),
         presentation: Presentation | str | None = None,
         cause: str | None = None,
+        output: Any = None,
     ) -> Turn:
         """`send` for async code. Cancelling it cancels the turn."""
-        request = self._request(text, request_id, if_running, presentation, cause)
-        with self._waiting() if wait else nullcontext() as waiting:
-            with self._sending(request) as accepted:
-                turn = Turn(self, await asyncio.shield(asyncio.wrap_future(accepted)))
-            with turn._cancelled_on_interrupt():
-                if view := self._make_view(turn._record):
-                    await asyncio.shield(asyncio.wrap_future(turn._show(view)))
-                if waiting is None:
-                    return turn
-                await waiting.until(turn._until_ended())
-        return turn._checked()
+        form = None if output is None else Output(output)
+        request = self._request(text, request_id, if_running, context, presentation, cause, form)
+        turn = await self._adeliver(request, wait, form)
+        while wait and (correction := turn._next_correction()):
+            turn._corrections.append(await self._adeliver(correction, True))
+        return turn
 
     def turns(self) -> list[Turn]:
         return [Turn(self, record) for record in self._connection.ask(ListTurns(self.id))]
@@ -198,10 +193,18 @@ class Session:
         text: str,
         request_id: str | None,
         if_running: IfRunning,
+        context: object,
         presentation: Presentation | str | dict[str, str] | None,
         cause: str | None,
+        output: Output | None,
     ) -> api.Send:
         self._caller.look_around()
+        attachments: tuple[Attachment, ...] = ()
+        if context is not None and (type(context) not in (list, tuple) or context):
+            from wuu_jupyter.client.context import attachments_of
+
+            variables = self._caller.variables
+            attachments = attachments_of(context, variables, self._record, self._connection)
         if isinstance(presentation, str):
             presentation = Presentation(presentation)
         # With an id of its own, a send whose answer was lost can safely be made again.
@@ -212,10 +215,38 @@ class Session:
             text,
             request_id,
             if_running,
+            (*attachments, output.attachment) if output else attachments,
             presentation=presentation,  # type: ignore[arg-type]
             cause=cause,
-            binding=self._binding,
         )
+
+    def _deliver(self, request: api.Send, wait: bool, output: Output | None = None) -> Turn:
+        # The wait begins first, so that even the quickest tool call finds this thread.
+        with self._waiting() if wait else nullcontext() as waiting:
+            with self._sending(request) as accepted:
+                turn = Turn(self, accepted.result(), output)
+            with turn._cancelled_on_interrupt():
+                if view := self._make_view(turn._record):
+                    turn._show(view).result()
+                if waiting is None:
+                    return turn
+                waiting.block(turn._until_ended())
+        return turn._checked()
+
+    async def _adeliver(self, request: api.Send, wait: bool, output: Output | None = None) -> Turn:
+        with self._waiting() if wait else nullcontext() as waiting:
+            with self._sending(request) as accepted:
+                turn = Turn(self, await asyncio.shield(asyncio.wrap_future(accepted)), output)
+            with turn._cancelled_on_interrupt():
+                if view := self._make_view(turn._record):
+                    await asyncio.shield(asyncio.wrap_future(turn._show(view)))
+                if waiting is None:
+                    return turn
+                await waiting.until(turn._until_ended())
+        return turn._checked()
+
+    def _approving(self, approve: Rule) -> "Session":
+        return Session(self._connection, self._record, Caller((), approve), self._binding)
 
     @contextmanager
     def _sending(self, request: api.Send) -> Iterator[Future[records.Turn]]:
@@ -224,8 +255,9 @@ class Session:
         async def send() -> records.Turn:
             while True:
                 handle = await connection.handles.attach(self._caller)
+                bound = msgspec.structs.replace(request, binding=self._binding, handle=handle)
                 with suppress(*([Disconnected] if connection.on_server else [])):
-                    return await connection.call(msgspec.structs.replace(request, handle=handle))
+                    return await connection.call(bound)
 
         accepted = connection.submit(send())
         try:

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from wuu_jupyter.client import shell
 from wuu_jupyter.client.calls import ToolCall
+from wuu_jupyter.client.output import CORRECTIONS, Misfit, Output
 from wuu_jupyter.client.transcript import Transcript
 from wuu_jupyter.errors import TurnFailed
-from wuu_kernel.api.sessions import ReadReceipt, Receipt
+from wuu_kernel.api.sessions import ReadReceipt, Receipt, Send
 from wuu_kernel.api.turns import CancelTurn, GetTurn, UndoTurn, WaitForTurn
 from wuu_kernel.errors import WuuError
 from wuu_kernel.records import sessions as records
@@ -26,15 +27,24 @@ _STOP_SECONDS = 5.0
 
 
 class Turn:
-    """The work on one input. Until it has ended, each property asks the host for the latest."""
+    """The work on one input. Until it has ended, each property asks the host for the latest.
 
-    def __init__(self, session: "Session", record: records.Turn) -> None:
+    An answer that does not fit `output` is corrected in further turns, which `text`, `usage`,
+    `tool_calls` and `undo` include.
+    """
+
+    def __init__(
+        self, session: "Session", record: records.Turn, output: Output | None = None
+    ) -> None:
         self.id = record.id
         self.session = session
         self._connection = session._connection
         self._record = record
         self._ending: Future[None] | None = None
         self._shown_in: object = None
+        self._output = output
+        self._corrections: list[Turn] = []
+        self._values: list[Any] = []
 
     @property
     def state(self) -> records.TurnState:
@@ -43,7 +53,21 @@ class Turn:
     @property
     def text(self) -> str:
         """The last thing that the model said."""
-        return self._latest().text
+        return self._attempts[-1]._latest().text
+
+    @property
+    def value(self) -> Any:
+        """The answer as the type given for `output`, or None without one. It waits for the turn.
+
+        Raises:
+            TurnFailed: There is no valid answer.
+        """
+        if self._output is None:
+            return None
+        if not self._values and not self.wait()._values:
+            state = self._attempts[-1].state
+            raise self._failure(f"The turn ended as {state}, with no {self._output.name}.")
+        return self._values[0]
 
     @property
     def error(self) -> str | None:
@@ -52,11 +76,11 @@ class Turn:
 
     @property
     def usage(self) -> Usage:
-        return self._latest().usage
+        return sum((turn._latest().usage for turn in self._attempts), Usage())
 
     @property
     def tool_calls(self) -> list[ToolCall]:
-        return self._transcript().calls
+        return [call for turn in self._attempts for call in turn._transcript().calls]
 
     def events(self) -> list[Event]:
         """Its entries in the log. Those of a steering input include the turn that it joined."""
@@ -75,13 +99,13 @@ class Turn:
         """Block until the turn has ended. An interrupt cancels it, and a time-out does not.
 
         Raises:
-            TurnFailed: It ended as `failed`.
+            TurnFailed: It ended as `failed`, or gave no valid answer.
             TimeoutError: It has not ended after `timeout` seconds.
         """
         if not self._record.ended or self._ending:
             with self.session._waiting() as wait, self._cancelled_on_interrupt():
                 wait.block(self._until_ended(), timeout)
-        return self._checked()
+        return self._checked()._corrected(timeout)
 
     def cancel(self) -> Self:
         """Discard the turn if it is queued, and stop it if it runs. Returns when it has ended."""
@@ -95,7 +119,8 @@ class Turn:
 
     def undo(self) -> tuple[Undone, ...]:
         """Revert its edits of cells and files. Variables are not rolled back."""
-        return self._connection.ask(UndoTurn(self.id))
+        requests = [UndoTurn(turn.id) for turn in reversed(self._attempts)]
+        return tuple(change for request in requests for change in self._connection.ask(request))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Turn) and other.id == self.id
@@ -159,10 +184,43 @@ class Turn:
     def _checked(self) -> Self:
         self.session._caller.warn()
         if self._record.state == "failed":
-            failure = TurnFailed(self._record.error or "The turn failed.")
-            failure.turn = self
-            raise failure
+            raise self._failure(self._record.error or "The turn failed.")
         return self
+
+    def _failure(self, message: str) -> TurnFailed:
+        failure = TurnFailed(message)
+        failure.turn = self
+        return failure
+
+    @property
+    def _attempts(self) -> list["Turn"]:
+        return [self, *self._corrections]
+
+    def _corrected(self, timeout: float | None = None) -> Self:
+        if self._corrections:
+            self._corrections[-1].wait(timeout)
+        while correction := self._next_correction():
+            # Inside one wait, so that even the quickest tool call finds this thread.
+            with self.session._waiting():
+                self._corrections.append(self.session._deliver(correction, wait=False))
+                self._corrections[-1].wait(timeout)
+        return self
+
+    def _next_correction(self) -> Send | None:
+        """Check the latest answer, and say what to send if it does not fit."""
+        last = self._attempts[-1]._record
+        if self._output is None or self._values or last.state != "completed":
+            return None
+        try:
+            self._values.append(self._output.parse(last.text))
+        except Misfit as misfit:
+            if len(self._corrections) < CORRECTIONS:
+                return self._output.correction(last, misfit)
+            raise self._failure(
+                f"The model gave no valid {self._output.name} in {CORRECTIONS + 1} answers. "
+                f"The last: {misfit}"
+            ) from None
+        return None
 
     def _latest(self) -> records.Turn:
         if not self._record.ended:

@@ -2,7 +2,7 @@
 
 from wuu_kernel.sdk import Context
 
-from . import reading, shell, writing
+from . import mentions, reading, shell, writing
 from .folder import Files
 from .ledger import Ledger
 
@@ -12,3 +12,4 @@ def setup(ctx: Context) -> None:
     reading.offer(ctx, files, ledger)
     writing.offer(ctx, files, ledger)
     shell.offer(ctx)
+    mentions.provide(ctx, files)

@@ -5,11 +5,10 @@ import bisect
 import itertools
 from dataclasses import dataclass
 
-from wuu_kernel.sdk import Context, Execution, Image, Preview, Review, ToolError
+from wuu_kernel.sdk import Context, Execution, Image, Preview, Review, ToolError, picture_of
 
 from .folder import TEXT_BYTES, Contents, Entry, Files, Folder, refuse_notebook
 from .ledger import Ledger
-from .pictures import picture_of
 from .text import BOM, lines_of, unify
 
 PAGE_CHARACTERS = 14_000
@@ -37,40 +36,11 @@ def offer(ctx: Context, files: Files, ledger: Ledger) -> None:
         Paths are relative to the workspace.
         """
         folder = files.of(execution.turn)
-        entry = await folder.inspect(path)
-        if entry.kind == "missing":
-            raise ToolError(f"There is no {path}. search_files finds files by name.")
-        if entry.kind == "special":
-            raise ToolError(f"{path} is a pipe, a socket or a device, which is never opened.")
-        if entry.kind == "folder":
-            names = [f"{name}\n" for name in await folder.names(entry.path)]
-            return _page(names, line, limit).shown or "[The folder is empty]"
-        refuse_notebook(path, entry, "Read it with read_notebook.")
-        if entry.path.lower().endswith(_IMAGES):
-            return await _image(folder, entry)
-
-        whole = entry.size <= TEXT_BYTES
-        contents = await folder.read(entry.path, TEXT_BYTES if whole else SAMPLE_BYTES)
-        if contents.encoding is None:
-            return (
-                f"[{path} is not text. It has {entry.size:,} bytes, and starts with "
-                f"{contents.data[:32]!r}. Load it with code.]"
-            )
-        lines = await asyncio.to_thread(_lines, contents, contents.encoding)
-        remark = ""
-        if not contents.encoding.startswith("utf"):
-            remark = f"[Not UTF-8. Read as {contents.encoding}, which is a guess.]\n"
-        if not whole:
-            sample = _page(lines[:-1] or lines, line, min(limit, 200), "its start")
-            return (
-                f"{remark}[{path} has {entry.size:,} bytes. Only its start can be read here; "
-                f"use code for the rest.]\n{sample.shown}"
-            )
-        page = _page(lines, line, limit)
-        await ledger.saw_page(
-            execution, entry.path, await contents.version(), page.full, len(lines)
-        )
-        return remark + (page.shown if page.shown.strip() else f"[Blank: {page.shown[:100]!r}]")
+        view = await look(folder, path, await folder.inspect(path), line, limit)
+        if view.contents:
+            version = await view.contents.version()
+            await ledger.saw_page(execution, view.path, version, view.full, view.lines)
+        return view.shown
 
     async def review_search(execution: Execution, path: str = ".", **_: object) -> Review:
         await files.of(execution.turn).inspect(path or ".")
@@ -87,6 +57,52 @@ def offer(ctx: Context, files: Files, ledger: Ledger) -> None:
         if max(len(pattern), len(glob)) > PATTERN_CHARACTERS:
             raise ToolError(f"A pattern or glob may have {PATTERN_CHARACTERS:,} characters.")
         return await files.of(execution.turn).search(path or ".", pattern, glob)
+
+
+@dataclass(frozen=True)
+class View:
+    """Only a text file that was read whole has `contents`. `full` holds the lines shown uncut."""
+
+    shown: str | Image
+    path: str = ""
+    contents: Contents | None = None
+    full: range = range(0)
+    lines: int = 0
+
+
+async def look(folder: Folder, path: str, entry: Entry, line: int = 1, limit: int = 2000) -> View:
+    """A page of a text file or of a folder's names, or an image."""
+    if entry.kind == "missing":
+        raise ToolError(f"There is no {path}. search_files finds files by name.")
+    if entry.kind == "special":
+        raise ToolError(f"{path} is a pipe, a socket or a device, which is never opened.")
+    if entry.kind == "folder":
+        names = [f"{name}\n" for name in await folder.names(entry.path)]
+        return View(_page(names, line, limit).shown or "[The folder is empty]")
+    refuse_notebook(path, entry, "Read it with read_notebook.")
+    if entry.path.lower().endswith(_IMAGES):
+        return View(await _image(folder, entry))
+
+    whole = entry.size <= TEXT_BYTES
+    contents = await folder.read(entry.path, TEXT_BYTES if whole else SAMPLE_BYTES)
+    if contents.encoding is None:
+        return View(
+            f"[{path} is not text. It has {entry.size:,} bytes, and starts with "
+            f"{contents.data[:32]!r}. Load it with code.]"
+        )
+    lines = await asyncio.to_thread(_lines, contents, contents.encoding)
+    remark = ""
+    if not contents.encoding.startswith("utf"):
+        remark = f"[Not UTF-8. Read as {contents.encoding}, which is a guess.]\n"
+    if not whole:
+        sample = _page(lines[:-1] or lines, line, min(limit, 200), "its start")
+        return View(
+            f"{remark}[{path} has {entry.size:,} bytes. Only its start can be read here; "
+            f"use code for the rest.]\n{sample.shown}"
+        )
+    page = _page(lines, line, limit)
+    shown = remark + (page.shown if page.shown.strip() else f"[Blank: {page.shown[:100]!r}]")
+    return View(shown, entry.path, contents, page.full, len(lines))
 
 
 async def _image(folder: Folder, entry: Entry) -> Image:
