@@ -154,7 +154,8 @@ class Context:
         `CommandResult`. The first line of its docstring is its title."""
         title, _, description = (inspect.getdoc(function) or function.__name__).partition("\n")
         spec = CommandSpec(function.__name__, title.rstrip("."), description.strip())
-        self._register("command", self._contributions.commands, spec.id, (spec, function))
+        entry: tuple[CommandSpec, Callable[..., Any]] = spec, function
+        self._register("command", self._contributions.commands, spec.id, entry)
         return function
 
     def on_request(self, function: F, /) -> F:

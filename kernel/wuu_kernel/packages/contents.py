@@ -129,7 +129,7 @@ def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, File | None]]:
 def _file(path: Path, status: os.stat_result) -> File:
     if not stat.S_ISREG(status.st_mode):
         raise InvalidRequest(f"{path} is a link or a device. A package holds only plain files.")
-    return File(status.st_size, bool(status.st_mode & stat.S_IXUSR), partial(path.open, "rb"))
+    return File(status.st_size, bool(status.st_mode & stat.S_IXUSR), lambda: path.open("rb"))
 
 
 def _entries(archive: zipfile.ZipFile) -> Iterator[tuple[str, File | None]]:

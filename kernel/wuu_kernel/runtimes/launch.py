@@ -36,7 +36,7 @@ class Launch:
         try:
             return await asyncio.shield(starting)
         except asyncio.CancelledError:
-            starting.add_done_callback(lambda _: starting.exception() or starting.result().kill())
+            starting.add_done_callback(_kill_unwanted)
             raise
 
     def _start(self) -> ProcessTree:
@@ -73,3 +73,8 @@ class Launch:
         if found := shutil.which(command, path=env.get("PATH")):
             return found
         raise PluginError(f"The command {command} is not on the PATH. Install it first.")
+
+
+def _kill_unwanted(starting: asyncio.Future[ProcessTree]) -> None:
+    if not starting.cancelled() and starting.exception() is None:
+        starting.result().kill()
