@@ -10,6 +10,8 @@ from pathlib import Path
 
 import comm
 import ipywidgets
+import numpy as np
+import pandas as pd
 import pytest
 from ipywidgets.widgets.widget import _instances
 
@@ -196,6 +198,18 @@ async def test_mistakes_are_named(host):
             pass
     with pytest.raises(PluginError, match="area"):
         await viewing(host, counter, {"area": "left"})
+
+
+async def test_data_is_drawn_as_it_is(host):
+    sales = pd.DataFrame({"file": ["caf\udce9.csv"], "total": [0], "late": [False]}, dtype=object)
+
+    def table():
+        rows = sales.itertuples(index=False)
+        return [ui.Table(sales.columns, rows), ui.Checkbox("Late", np.False_)]
+
+    async with await viewing(host, table) as view:
+        assert view.find("Table")[0]["props"]["rows"] == [["caf?.csv", "0", "False"]]
+        assert view.find("Checkbox")[0]["props"]["value"] is False
 
 
 async def test_a_drawing_past_the_limit_is_refused(host):

@@ -78,7 +78,11 @@ function useText(kind: string, props: TextProps) {
 
 export function TextInput(props: TextProps & { type?: "text" | "password" | "number" | "search" }) {
   const { text, frame } = useText("text-input", props);
-  return frame(<input {...text} type={props.type as "text"} step="any" autocomplete="off" />);
+  // Told only "off", a browser would still fill in the password of the Jupyter server.
+  const autocomplete = props.type === "password" ? "new-password" : "off";
+  return frame(
+    <input {...text} type={props.type as "text"} step="any" autocomplete={autocomplete} />,
+  );
 }
 
 export function TextArea(props: TextProps & { rows?: number }) {

@@ -13,6 +13,7 @@ const ICONS: Record<string, string> = {
   edit: "M2.5 13.5l.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8zM9.5 4l2.5 2.5",
   file: "M3.5 2h6l3 3v9h-9zM9 2v3.5h3.5",
   grid: "M2.5 2.5h4v4h-4zM9.5 2.5h4v4h-4zM2.5 9.5h4v4h-4zM9.5 9.5h4v4h-4z",
+  key: "M5 8a3 3 0 100 6 3 3 0 000-6M7.2 8.8L13.5 2.5M11 5l2 2",
   moon: "M13.5 9.5A5.8 5.8 0 116.5 2.5a4.8 4.8 0 007 7",
   pause: "M5.5 3.5v9M10.5 3.5v9",
   play: "M5 3l8 5-8 5z",
@@ -24,6 +25,7 @@ const ICONS: Record<string, string> = {
   terminal: "M2 3h12v10H2zM4.5 6l2 2-2 2M8.5 10h3",
   tool: "M13.7 4.5a3.6 3.6 0 01-4.7 4L4.3 13.3a1.2 1.2 0 01-1.7-1.7L7.4 7a3.6 3.6 0 014-4.7L9.5 4.5l2 2z",
   trash: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9",
+  up: "M4 10l4-4 4 4",
   undo: "M5.5 3L2.5 6l3 3M2.5 6h7a3.5 3.5 0 010 7H7",
 };
 

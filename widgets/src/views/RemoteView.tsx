@@ -46,7 +46,7 @@ export function RemoteView(props: Props & { root: string; generation?: number })
       ended = false;
       const { binding, context } = latest.current;
       const request = { plugin, view, session, binding, context, path: root };
-      live.current = new Mount(connection, request, {
+      live.current = new Mount(platform, request, {
         draw: (drawing) => show({ drawing }),
         fail,
         request: (request) => serve(request).catch(fail),

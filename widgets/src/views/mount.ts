@@ -1,9 +1,10 @@
 // The browser's end of one instance of a View that runs in a plugin's runtime.
 
-import { type Connection, wellFormed } from "../client/connection";
+import { wellFormed } from "../client/connection";
 import type { MountView } from "../generated/wire";
 import { uniqueId } from "../kit/layout";
 import { importModule } from "../page/static";
+import type { Platform } from "../platform";
 import type { CommMessage, FromView, Request, ToView, Tree } from "./messages";
 import type { WidgetManager } from "./widgets";
 
@@ -47,11 +48,12 @@ export class Mount {
   private manager?: Promise<WidgetManager>;
 
   constructor(
-    private readonly connection: Connection,
+    private readonly platform: Platform,
     request: Omit<MountView, "mount">,
     private readonly listener: Listener,
   ) {
     const { signal } = this.life;
+    const { connection } = platform;
     connection.on("client.view", (frame) => frame.mount === this.id && this.take(frame), signal);
     this.ended = connection
       .call("views.mount", { ...request, mount: this.id }, signal)
@@ -72,7 +74,11 @@ export class Mount {
     const frames = JSON.stringify(message, wellFormed).match(FRAME) ?? [];
     await Promise.all(
       frames.map((text, i) =>
-        this.connection.call("views.send", { mount: this.id, text, more: i < frames.length - 1 }),
+        this.platform.connection.call("views.send", {
+          mount: this.id,
+          text,
+          more: i < frames.length - 1,
+        }),
       ),
     );
   }
@@ -138,7 +144,8 @@ export class Mount {
 
   private relay(message: CommMessage): void {
     this.manager ??= loadWidgets().then(
-      ({ WidgetManager }) => new WidgetManager(this.id, (sent) => this.send(sent)),
+      ({ WidgetManager }) =>
+        new WidgetManager(this.id, (sent) => this.send(sent), this.platform.typeset),
     );
     this.widgets((manager) => manager.receive(message));
   }

@@ -61,8 +61,11 @@ export class WidgetManager extends ManagerBase {
   constructor(
     private readonly id: string,
     private readonly send: Send,
+    typeset: (element: HTMLElement) => void = () => {},
   ) {
     super();
+    // Controls look here for a typesetter, and failing that take the page's MathJax for version 2.
+    Object.assign(this, { _rendermime: { latexTypesetter: { typeset } } });
   }
 
   receive({ type, comm: id, parent, data, buffers }: CommMessage): void {
