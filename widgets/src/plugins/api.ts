@@ -24,6 +24,7 @@ export function pluginApi(workbench: Workbench, generation: Generation) {
   const { add, closed, described } = generation;
   const { id } = described.peek();
   const { connection } = workbench.platform;
+  const views = viewsApi(id, add, workbench);
   const settings = computed(() => frozen(described.value.settings));
 
   async function address() {
@@ -52,7 +53,13 @@ export function pluginApi(workbench: Workbench, generation: Generation) {
     closed,
     ...drawing,
     ...hooks,
-    ...viewsApi(id, add, workbench),
+    ...views,
+
+    /** During `activate`, the View is not there yet. */
+    openView(view: string, context?: unknown) {
+      const open = guarded(`Opening "${view}"`, () => views.openView(view, context));
+      generation.admission.promise.then(open);
+    },
 
     registerSlot: (given: Registration) => place(generation, "slots", given),
     registerPresenter: (given: Registration) => place(generation, "presenters", given),

@@ -18,6 +18,9 @@ export class Generation {
   /** The host's generation that this one talks to. */
   readonly described;
 
+  /** Resolved when it is swapped in, which a failed or rehearsed one never is. */
+  readonly admission = Promise.withResolvers<void>();
+
   private readonly entries = signal<readonly { kind: keyof Kinds; value: unknown }[]>([]);
   private readonly closer = new AbortController();
 

@@ -215,6 +215,7 @@ export class Workbench {
       this.generations.value = generations;
       old?.close();
     });
+    next?.admission.resolve();
   }
 }
 

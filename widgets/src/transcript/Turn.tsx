@@ -6,10 +6,11 @@ import { useState } from "preact/hooks";
 import type { Feed } from "../client/feed";
 import { useAction } from "../client/hooks";
 import { hasEnded, type Item, type TurnView } from "../client/turn";
-import { Resend } from "../composer/Resend";
+import { Resend, useResend } from "../composer/Resend";
 import type { Input } from "../generated/wire";
 import { usePlatform } from "../platform";
 import { useSkin } from "../plugins/skin";
+import type { Actions, ItemSnapshot } from "../plugins/targets";
 import { Button, CopyButton } from "../ui/Button";
 import { Fold } from "../ui/Fold";
 import { ErrorState, LoadingState, Notice } from "../ui/states";
@@ -30,6 +31,7 @@ interface Props {
 export function Turn({ turn, feed, actions }: Props) {
   const { connection, showSession } = usePlatform();
   const action = useAction();
+  const resend = useResend(turn);
   const [inspecting, setInspecting] = useState(false);
   const ended = hasEnded(turn);
   const steps = turn.items.filter((item) => item.kind === "step");
@@ -46,7 +48,9 @@ export function Turn({ turn, feed, actions }: Props) {
 
   return (
     <article class="wuu-turn" data-wuu-component="turn" data-wuu-state={turn.state}>
-      {turn.input && <PresentedInput id={turn.id} input={turn.input} feed={feed} />}
+      {turn.input && (
+        <PresentedInput id={turn.id} input={turn.input} feed={feed} actions={resend} />
+      )}
       {turn.items.map((item) => (
         <ItemView
           key={item.seq}
@@ -137,15 +141,23 @@ export function ItemView({ item, turn, feed, current }: ItemProps) {
   }));
 }
 
-function PresentedInput({ id, input, feed }: { id: string; input: Input; feed: Feed }) {
-  return presentItem(useSkin(), "user", <InputMessage input={input} />, () => ({
+interface InputProps {
+  id: string;
+  input: Input;
+  feed: Feed;
+  actions?: Actions<"conversation.item">;
+}
+
+function PresentedInput({ id, input, feed, actions }: InputProps) {
+  const describe = (): ItemSnapshot => ({
     id,
     session: feed.id,
     kind: "user",
     status: "complete",
     text: summaryOf(input),
     attachments: input.attachments?.map(({ label }) => ({ label })) ?? [],
-  }));
+  });
+  return presentItem(useSkin(), "user", <InputMessage input={input} />, describe, actions);
 }
 
 function Steering({ id, feed }: { id: string; feed: Feed }) {
