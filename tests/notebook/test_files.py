@@ -148,6 +148,7 @@ def test_the_edit_mode_lets_edits_through_and_asks_before_a_run(server, script, 
         (call("edit_cell", cell="note", source="![](http://127.0.0.1/a)"), "from elsewhere"),
         (call("edit_cell", cell="note", source="![a][b]\n\n[b]: //a"), "from elsewhere"),
         (call("insert_cell", source="<img\nSRC = //a>", kind="markdown"), "from elsewhere"),
+        (call("insert_cell", source='<p a="<" style=b>', kind="markdown"), "from elsewhere"),
         (call("run_cell", cell="note"), "only code cells run"),
         (call("move_cell", cell="note", after="note"), "after itself"),
         (call("insert_cell", source="1", after="0"), "no cell '0'"),
@@ -238,10 +239,9 @@ def test_a_linked_folder_is_reached_through_its_link(server, script, tmp_path):
 
 
 def test_the_tools_fit_their_share_of_a_request(agent):
-    agent.do("Hi")
+    agent.one(READ)
     tools = agent.script.requests[0].tools
     own = [t for t in tools if t.name.endswith(("_cell", "_notebook", "_variables"))]
     described = [[tool.name, tool.description, tool.parameters] for tool in own]
     assert len(own) == 8
     assert len(json.dumps(described, separators=(",", ":"))) < 3000
-    agent.script.script.clear()

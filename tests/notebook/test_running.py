@@ -75,7 +75,7 @@ def test_a_flood_of_output_is_kept_by_its_ends(agent, path):
     assert path.stat().st_size < 1_200_000
 
 
-def test_stop_interrupts_the_cell_and_leaves_its_output_so_far(agent, path, tmp_path):
+def test_a_stopped_cell_keeps_its_output_and_can_be_undone(agent, path, tmp_path):
     flag = tmp_path / "started"
     agent.socket.call("sessions.watch", session=agent.session)
     agent.start(run(held_until(flag)))
@@ -83,6 +83,9 @@ def test_stop_interrupts_the_cell_and_leaves_its_output_so_far(agent, path, tmp_
     agent.stop()
     (_, stopped) = eventually(lambda: (found := cells(path)[-1]["outputs"])[1:] and found)
     assert stopped["evalue"].startswith("The agent was stopped")
+    assert agent.finished()[0]["preview"]["text"].startswith("+import os")
+    agent.undo()
+    assert sources(path) == ["x = 1", "print(x)"]
     assert agent.one(run("'free again'")).ok
 
 

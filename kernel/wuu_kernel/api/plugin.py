@@ -8,6 +8,7 @@ from wuu_kernel.records.base import Record
 from wuu_kernel.records.manifest import Name
 from wuu_kernel.records.models import Delta
 from wuu_kernel.records.plugins import Declaration
+from wuu_kernel.records.tools import Preview
 from wuu_kernel.rpc.calls import Call
 
 Scope = Literal["user", "workspace"]
@@ -20,6 +21,15 @@ class Update(Call[None], frozen=True):
     method = "execution.update"
     execution: str
     deltas: tuple[Delta, ...]
+
+
+class KeepUndo(Call[None], frozen=True):
+    """The `undo` and `preview` of a tool's call, in case it is stopped before it returns them."""
+
+    method = "execution.keep_undo"
+    execution: str
+    undo: Any
+    preview: Preview | None = None
 
 
 class Redeclare(Call[None], frozen=True):

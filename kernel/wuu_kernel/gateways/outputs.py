@@ -5,7 +5,7 @@ import msgspec
 from wuu_kernel import limits
 from wuu_kernel.records.content import Content, Image, Outcome, Text, ToolResult, text_of
 from wuu_kernel.records.events import ToolFinished
-from wuu_kernel.records.tools import ToolOutput
+from wuu_kernel.records.tools import Preview, ToolOutput
 
 IMAGE_BYTES = 3_750_000  # 5 MB in base64, the most that every provider takes
 IMAGES_BYTES = 12 * limits.MIB
@@ -31,10 +31,12 @@ def finish(call: str, output: ToolOutput) -> tuple[ToolFinished, str | None]:
         call, "error" if output.is_error else "ok", content or (Text("(no output)"),)
     )
     data = output.data if len(msgspec.json.encode(output.data)) <= DATA_BYTES else None
-    preview = output.preview
-    if preview:
-        preview = msgspec.structs.replace(preview, text=_ends(preview.text, DATA_BYTES, ""))
+    preview = bounded_preview(output.preview)
     return ToolFinished(result, data, preview, len(full) if full else None), full
+
+
+def bounded_preview(preview: Preview | None) -> Preview | None:
+    return preview and msgspec.structs.replace(preview, text=_ends(preview.text, DATA_BYTES, ""))
 
 
 def _bounded(content: tuple[Content, ...]) -> tuple[Content, ...]:

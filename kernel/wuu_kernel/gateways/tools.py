@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from wuu_kernel.api import hooks
 from wuu_kernel.api.client import DeniedUnattended, RunCallerTool
 from wuu_kernel.api.guest import ReviewTool, RunTool
+from wuu_kernel.api.plugin import KeepUndo
 from wuu_kernel.errors import (
     Disconnected,
     LeaseLost,
@@ -97,6 +98,8 @@ class _CallRun:
         self._call = call
         self._before = before or OpenCall()
         self._dispatched = False
+        self._undoable = False
+        self._if_cut_short: tuple[Generation, KeepUndo] | None = None
         self._progress = ""
         self._held_back = ""
 
@@ -113,13 +116,13 @@ class _CallRun:
         except _Closed as closed:
             finished = outputs.plain(id, closed.outcome, closed.text, closed.unattended)
         except (asyncio.CancelledError, StoreError, LeaseLost):
-            journal.append(self._interruption())
+            journal.append(self._with_undo(self._interruption()))
             raise
         except WuuError as error:
             finished = outputs.plain(id, "error", str(error))
         if self._before.started and not self._dispatched:
             finished = closing_result(id, started=True)
-        return journal.append(finished).result
+        return journal.append(self._with_undo(finished)).result
 
     async def _pass_through(self) -> ToolFinished:
         turn, call = self._turn, self._call
@@ -149,7 +152,8 @@ class _CallRun:
         turn.journal.append(ToolStarted(call.id))
         await turn.journal.commit()
         output = await self._dispatch(arguments)
-        undoable = generation is not None and self._keep_reversal(generation, output.undo)
+        self._if_cut_short = None
+        self._undoable = generation is not None and self._keep_reversal(generation, output.undo)
         output = replace(output, undo=None)
 
         def outcome(ref: TurnRef) -> hooks.CallOutcome:
@@ -164,7 +168,14 @@ class _CallRun:
         finished, full = outputs.finish(call.id, output)
         if full:
             turn.journal.batch.outputs[call.id] = full
-        return replace(finished, undoable=undoable)
+        return finished
+
+    def _with_undo(self, finished: ToolFinished) -> ToolFinished:
+        if self._if_cut_short:
+            generation, kept = self._if_cut_short
+            self._undoable = self._keep_reversal(generation, kept.undo)
+            finished = replace(finished, preview=outputs.bounded_preview(kept.preview))
+        return replace(finished, undoable=self._undoable)
 
     def _keep_reversal(self, generation: Generation, undo: Any) -> bool:
         """It is not scrubbed, because it must restore exactly what was there."""
@@ -247,8 +258,12 @@ class _CallRun:
         turn, call = self._turn, self._call
         generation, _ = self._tool()
         self._dispatched = True
+
+        def keep(request: KeepUndo) -> None:
+            self._if_cut_short = (generation, request) if generation else None
+
         try:
-            with turn.dispatch(generation, self._on_progress) as ref:
+            with turn.dispatch(generation, self._on_progress, on_undo=keep) as ref:
                 if generation:
                     return await generation.call(RunTool(ref, call.id, call.name, arguments))
                 assert turn.handle

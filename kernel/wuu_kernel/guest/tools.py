@@ -8,13 +8,13 @@ from typing import Any, TypedDict, Unpack
 
 import msgspec
 
-from wuu_kernel.api.plugin import Update
+from wuu_kernel.api.plugin import KeepUndo, Update
 from wuu_kernel.errors import PluginError, WuuError
 from wuu_kernel.guest.functions import TypedFunction, to_json
 from wuu_kernel.records.content import Image, Text
 from wuu_kernel.records.models import Delta
 from wuu_kernel.records.plugins import TurnRef
-from wuu_kernel.records.tools import ToolOutput, ToolSchema, ToolSpec
+from wuu_kernel.records.tools import Preview, ToolOutput, ToolSchema, ToolSpec
 from wuu_kernel.rpc.calls import Link
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -33,6 +33,13 @@ class Execution:
         """Add to the live output that people see. Safe to call from any thread."""
         update = Update(self.turn.execution, (Delta("output", text),))
         self._loop.call_soon_threadsafe(self._link.notify, update)
+
+    async def keep_undo(self, undo: Any, preview: Preview | None = None) -> None:
+        """Call this before a change. If the call is then stopped, it can still be undone with this.
+
+        So the tool's `undo` function must cope with a change that was never made.
+        """
+        await self._link.call(KeepUndo(self.turn.execution, to_json(undo), preview))
 
 
 class ToolFlags(TypedDict, total=False):

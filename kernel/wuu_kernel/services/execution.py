@@ -1,7 +1,7 @@
 """The `execution` service: what a plugin may do during one dispatch, and a driver to its turn."""
 
 from wuu_kernel.api import driving as api
-from wuu_kernel.api.plugin import Update
+from wuu_kernel.api.plugin import KeepUndo, Update
 from wuu_kernel.errors import Forbidden, ProtocolViolation
 from wuu_kernel.gateways import provider
 from wuu_kernel.records.content import ToolResult
@@ -20,6 +20,12 @@ class ExecutionService(HostService):
         dispatch = self.host.surroundings.dispatches.get(request.execution)
         if dispatch and dispatch.on_update:
             dispatch.on_update(request.deltas)
+
+    @serves
+    def keep_undo(self, request: KeepUndo, caller: Caller) -> None:
+        if (keep := self._dispatch(request.execution).on_undo) is None:
+            raise ProtocolViolation("Only a tool that is running can keep undo data.")
+        keep(request)
 
     @serves
     def emit(self, request: api.EmitEvent, caller: Caller) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from wuu_kernel.api.hooks import P, Point, R
+from wuu_kernel.api.plugin import KeepUndo
 from wuu_kernel.api.sessions import Approve
 from wuu_kernel.clock import Clock
 from wuu_kernel.plugins import hooks
@@ -36,6 +37,7 @@ class Dispatch:
     generation: Generation | None
     on_update: Callable[[Iterable[Delta]], None] | None = None
     drives: "Driving | None" = None
+    on_undo: Callable[[KeepUndo], None] | None = None
 
 
 @dataclass
@@ -96,9 +98,10 @@ class ActiveTurn:
         generation: Generation | None,
         on_update: Callable[[Iterable[Delta]], None] | None = None,
         drives: "Driving | None" = None,
+        on_undo: Callable[[KeepUndo], None] | None = None,
     ) -> Iterator[TurnRef]:
         id, turn = secrets.token_hex(12), self.claim.turn
-        self.host.dispatches[id] = Dispatch(self, generation, on_update, drives)
+        self.host.dispatches[id] = Dispatch(self, generation, on_update, drives, on_undo)
         try:
             yield TurnRef(
                 id, self.session, turn.id, turn.origin, turn.binding, self.claim.work.handle

@@ -107,6 +107,7 @@ class _Writer:
         if change.before == change.after:
             return ToolOutput((Text(f"{path} already has this content."),))
         reversal = await asyncio.to_thread(undoing.reversal_of, path, change.before, change.after)
+        await execution.keep_undo(reversal, change.preview)
         folders = await self.files.of(execution.turn).write(path, change.after, reversal.before)
         await self.ledger.saw(execution, path, Seen(reversal.after, whole=plan.known))
         return ToolOutput(

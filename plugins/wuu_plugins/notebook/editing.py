@@ -73,6 +73,7 @@ class Editor:
         if kind == "code":
             content |= {"execution_count": None, "outputs": [], "metadata": {"trusted": True}}
         reversal = plan.reversal("insert", source=source)
+        await execution.keep_undo(reversal, plan.preview)
         remark = await plan.book.change("insert", plan.cell.id, after=plan.after, content=content)
         done = plan.done(f"Inserted cell {plan.label}.{remark}", reversal)
         return await self._wrote(execution, plan, done, run and kind == "code")
@@ -91,6 +92,7 @@ class Editor:
         run, before = run and plan.cell.kind == "code", plan.cell.source
         outputs = await outputs_now(plan.book, plan.cell.id) if run else None
         reversal = plan.reversal("edit", source=plan.source, before=before, outputs=outputs)
+        await execution.keep_undo(reversal, plan.preview)
         try:
             remark = await plan.book.change(
                 "edit", plan.cell.id, expected=before, source=plan.source
@@ -110,6 +112,7 @@ class Editor:
             raise ToolError("That cell holds too much to be restored. Ask the user to delete it.")
         above = plan.outline.above(plan.cell.id)[:_NEIGHBOURS]
         reversal = plan.reversal("delete", content=whole.content, above=above)
+        await execution.keep_undo(reversal, plan.preview)
         remark = await plan.book.change("delete", plan.cell.id, expected=plan.cell.source)
         return plan.done(f"Deleted cell {plan.label}.{remark}", reversal)
 
@@ -120,6 +123,7 @@ class Editor:
         plan = await self.plan_move(execution, cell, after, notebook)
         above = plan.outline.above(plan.cell.id)[:_NEIGHBOURS]
         reversal = plan.reversal("move", source=plan.cell.source, after=plan.after, above=above)
+        await execution.keep_undo(reversal, plan.preview)
         remark = await plan.book.change("move", plan.cell.id, after=plan.after)
         return plan.done(f"Moved cell {plan.label}.{remark}", reversal)
 

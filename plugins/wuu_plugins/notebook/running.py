@@ -45,6 +45,7 @@ def offer(ctx: Context, shelf: Shelf) -> None:
         book, found, preview = await plan(execution, cell, notebook)
         reversal = {"kind": "run", "place": book.place, "id": found.id, "source": found.source}
         reversal["outputs"] = await outputs_now(book, found.id)
+        await execution.keep_undo(reversal, preview)
         before = ToolOutput(preview=preview, undo=reversal)
         return await run_and_report(shelf, execution, book, found.id, found.source, before)
 

@@ -10,13 +10,16 @@ WHOLE_CHARACTERS = 9000
 
 _INLINE_DATA = re.compile(r"(?<=;base64,)[\w+/=]{100,}")
 _REDACTED = "[redacted "
-# Markup that makes a reader's browser fetch something, or that could: any tag with attributes or
-# a body of code, and any image that is not plainly a file beside the notebook or an attachment.
-_FETCHING = re.compile(
-    r"<(?:script|style|svg)\b|<[a-z][\w-]*[\s/][^<]*?\b(?:src\w*|style|data|poster|background|"
-    r"action|on\w+)\s*=[^>]*|!\[(?![^\[\]\\`<]*\]\((?:attachment:)?\w[\w ./%-]*\))[^\n]*",
+# Markup that makes a reader's browser fetch or run something. It counts inside code spans too,
+# since renderers differ on where those end. Attachments and files beside the notebook are fine.
+_IMAGE = re.compile(r"!\[(?![^\[\]\\`<]*\]\((?:attachment:)?\w[\w ./%-]*\))[^)\n]{0,2000}")
+_TAG = re.compile(
+    r"<(?:audio|base|embed|form|i?frame|im(?:g|age)|input|link|meta|object|picture|script|source|"
+    r"style|svg|track|video)\b[^<>]*",
     re.IGNORECASE,
 )
+_ANY_TAG = re.compile(r"<[a-z][\w-]*[\s/]", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"\b(?:src|srcset|style|background|poster)\s*=[^<>]*", re.IGNORECASE)
 
 
 def readable(source: str) -> str:
@@ -42,9 +45,7 @@ def check(kind: str, before: str, after: str) -> None:
             f'"{_REDACTED}…]" stands for a key that was hidden from you, and writing it would '
             "destroy the key. Change the other lines, with `old`."
         )
-    if kind == "markdown" and (
-        added := set(_FETCHING.findall(after)) - set(_FETCHING.findall(before))
-    ):
+    if kind == "markdown" and (added := _fetching(after) - _fetching(before)):
         raise ToolError(
             "A Markdown cell of yours cannot hold scripts, styles or images from elsewhere. "
             f"Leave out: {min(added)[:200]}"
@@ -61,3 +62,9 @@ def diff(title: str, before: str | None, after: str | None) -> Preview:
         else:
             lines += (*(f"-{line}" for line in old[i:j]), *(f"+{line}" for line in new[k:m]))
     return Preview(title, "\n".join(lines), "diff")
+
+
+def _fetching(markdown: str) -> set[str]:
+    tag = _ANY_TAG.search(markdown)
+    attributes = _ATTRIBUTE.findall(markdown, tag.start()) if tag else []
+    return {*_IMAGE.findall(markdown), *_TAG.findall(markdown), *attributes}

@@ -56,9 +56,10 @@ async def _unedit(book: Book, outline: Outline, cell: Cell | None, reversal: Jso
 
 
 async def _undelete(book: Book, outline: Outline, cell: Cell | None, reversal: Json) -> str:
-    if cell is None:
-        after = _nearest(outline, reversal["above"])
-        await book.change("insert", reversal["id"], after=after, content=reversal["content"])
+    if cell:
+        return "is there already."
+    after = _nearest(outline, reversal["above"])
+    await book.change("insert", reversal["id"], after=after, content=reversal["content"])
     return "was put back."
 
 

@@ -23,7 +23,9 @@ export function serveNotebooks(tracker: INotebookTracker, services: ServiceManag
     const elsewhere = context.path !== context.localPath && !context.model.collaborative;
     if (context.isDisposed || open.has(context) || elsewhere) return;
     const views = () => tracker.filter((panel) => panel.context === context);
-    const isAgents = (version: string) =>
+    // A save must never wait for a connection. The question is asked again when that opens.
+    const isAgents = async (version: string) =>
+      connection.status.peek() === "open" &&
       connection.call("notebook.is_agent_version", { path: context.localPath, version });
     const notebook = new OpenNotebook(context, services.contents, views, isAgents);
     const arrive = () => {
