@@ -156,4 +156,7 @@ def composing(ctx):
     async def heard(event):
         await ctx.publish("heard", event.name)
 
-    ctx.every(0.05, lambda: ctx.publish("tick"))
+    async def tick():
+        await ctx.publish("tick")
+
+    ctx.every(0.05, tick)

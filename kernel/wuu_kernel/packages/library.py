@@ -107,7 +107,8 @@ class Library:
         self.snapshots = home / SNAPSHOTS
         self.settings = Settings()
         self._safe_mode = safe_mode
-        self._find_bundled = lambda: list(bundled_packages(bundled, builtin))
+        self._bundled_folder = bundled
+        self._builtin = builtin
         self._secrets = Secrets()
         self._ledger = Ledger()
         self._problems: dict[str, str] = {}
@@ -124,6 +125,10 @@ class Library:
             self.settings = self._read(SETTINGS_FILE, self.settings)
             self._secrets = self._read(SECRETS_FILE, self._secrets)
             self._ledger = self._read(LEDGER_FILE, self._ledger)
+            # Those of plugins that do not run are in the same file, which a tool may print.
+            for space, secrets in self._secrets.plugins.items():
+                for name, value in secrets.items():
+                    scrubbing.remember(value, f"{space.partition('@')[0]}.{name}")
 
     def stamp(self, root: str) -> object:
         """Differs whenever a new survey could."""
@@ -136,7 +141,8 @@ class Library:
     def survey(self, root: str) -> Survey:
         self.reload()
         supplied, notes = load_workspace_settings(Path(root))
-        ledger, packages = self._ledger, {}
+        ledger = self._ledger
+        packages: dict[str, Package] = {}
         for package in (*self._bundled, *self._third_party(root, ledger)):
             first = packages.setdefault(package.id.casefold(), package)
             if first is not package:
@@ -157,7 +163,7 @@ class Library:
 
     @cached_property
     def _bundled(self) -> list[Package]:
-        return self._find_bundled()
+        return list(bundled_packages(self._bundled_folder, self._builtin))
 
     def _third_party(self, root: str, ledger: Ledger) -> Iterator[Package]:
         from_pip, from_workspace = list(places.pip_places()), places.workspace_places(Path(root))
