@@ -31,8 +31,9 @@ def run(script, code):
         ("subprocess.call('head -c 3000 /dev/zero | tr -c x x', shell=True);", "x" * 3000),
         ("subprocess.call('cat')", "0"),
         (FORK, "forked"),
+        ("sys.stdout.buffer.write('é'.encode());", "é"),
     ],
-    ids=["in order", "system", "sys.stdout", "own pipe", "no newline", "no input", "fork"],
+    ids=["in order", "system", "stdout", "own pipe", "no newline", "no input", "fork", "bytes"],
 )
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_the_model_sees_what_child_processes_write(embedded, script, code, output):

@@ -237,3 +237,12 @@ def test_an_embedded_notebook_asks_on_stdin_and_runs_code_between_cells(env, scr
         gate.open()
         eventually((tmp_path / "ran").exists)
         run("assert (turn.wait().text, n) == ('Ok.', 2)")
+
+
+def test_only_text_is_sent_and_a_name_keeps_its_driver(embedded):
+    session = wuu.session("kept", tools=None)
+    with pytest.raises(wuu.InvalidRequest, match="must be text, not bytes"):
+        session.send(b"hello")
+    with pytest.raises(wuu.RequestConflict, match="Fork it"):
+        wuu.session("kept", driver="single-turn")
+    assert wuu.session("kept", model="anthropic:other").info().model == "anthropic:other"

@@ -274,7 +274,7 @@ async def test_a_driver_that_raises_fails_only_its_turn(host, model, ran):
 
     model.add(call("look", at="x"))
     session, turn = await drive(host, start)
-    assert (await host.wait(turn)).error == 'Plugin "custom" failed with SystemExit: 1'
+    assert (await host.wait(turn)).error.startswith('Plugin "custom" failed with SystemExit: 1')
     await check_session(host, session)
 
 

@@ -168,6 +168,10 @@ class _Stream:
         self._capture.write(self._name, text)
         return len(text)
 
+    @property
+    def buffer(self) -> Any:
+        return _Bytes(self) if self._capture.owns_caller() else self._original.buffer
+
     def writelines(self, lines: list[str]) -> None:
         for line in lines:
             self.write(line)
@@ -182,6 +186,20 @@ class _Stream:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._original, name)
+
+
+class _Bytes(io.RawIOBase):
+    """The binary side of a captured stream."""
+
+    def __init__(self, stream: _Stream) -> None:
+        self._stream = stream
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._stream.write(bytes(data).decode(errors="replace"))
+        return len(data)
 
 
 @contextmanager

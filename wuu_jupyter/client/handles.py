@@ -43,7 +43,7 @@ class Caller:
             raise InvalidRequest(f'approve is "ask", "all", "none" or a function, not {approve!r}.')
         self.approve = approve
         self.tools: dict[str, Tool] = {}
-        for function in [tools] if callable(tools) else tools:
+        for function in [tools] if callable(tools) else tools or ():
             if not callable(function):
                 raise InvalidRequest(f"tools takes functions, and {function!r} is not one.")
             tool = Tool.of(function)

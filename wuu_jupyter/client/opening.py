@@ -9,7 +9,6 @@ from wuu_jupyter.client.connection import Connection, connection
 from wuu_jupyter.client.handles import Caller, Rule
 from wuu_jupyter.client.session import Session
 from wuu_kernel.api import sessions as api
-from wuu_kernel.errors import RequestConflict
 from wuu_kernel.records import sessions as records
 from wuu_kernel.records.sessions import Binding
 
@@ -81,13 +80,6 @@ def open_session(
 
     async def opened() -> records.Session:
         record = await host.call(request)
-        if driver not in (None, record.driver):
-            raise RequestConflict(
-                f'The session "{name}" runs on the driver "{record.driver}", which cannot change. '
-                f'Fork it onto "{driver}", or choose another name.'
-            )
-        if model not in (None, record.model):
-            record = await host.call(api.UpdateSession(record.id, model=model))
         caller.session = record.id
         # This takes up the turns that an earlier run of the same program left unfinished.
         await host.handles.attach(caller)

@@ -198,6 +198,10 @@ class Session:
         cause: str | None,
         output: Output | None,
     ) -> api.Send:
+        # On the wire, bytes, dates and the like would pass for text in some encoded form.
+        if not isinstance(text, str):
+            kind = type(text).__name__
+            raise InvalidRequest(f"The message must be text, not {kind}. Pass data as context=.")
         self._caller.look_around()
         attachments: tuple[Attachment, ...] = ()
         if context is not None and (type(context) not in (list, tuple) or context):
