@@ -16,7 +16,7 @@ WORKSPACE_FILE = ".wuu/settings.json"
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 
 
-class Budgets(Strict, frozen=True):
+class Budgets(Strict, frozen=True, omit_defaults=False):
     steps_per_turn: Positive = 100
     unattended_tokens_per_day: Positive = 2_000_000
 

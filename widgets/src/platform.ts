@@ -56,6 +56,7 @@ export interface Shell {
   cells(): CellSummary[];
   folder(): string;
   openTab(session: string | null): void;
+  openSettings(page?: string): void;
   /** An error that an item throws is shown to the user. */
   menu(anchor: HTMLElement, items: MenuItem[]): void;
   confirm(title: string, body: string, verb: string): Promise<boolean>;

@@ -5,17 +5,16 @@ import type { IRenderMimeRegistry } from "@jupyterlab/rendermime";
 import type { Modules } from "../lab/modules";
 import { OUTPUT_RANK } from "../lab/TurnOutput";
 import type { ViewRequest } from "../platform";
-import type { LabParts } from "./areas";
+import type { Areas, LabParts } from "./areas";
 import { Tabs } from "./tabs";
 import { VIEW_MIME_TYPE, ViewOutput } from "./ViewOutput";
 
-/** Returns the way to open a View. */
 export function addAreas(
   parts: Omit<LabParts, "tabs">,
   load: () => Promise<Modules>,
   rendermime: IRenderMimeRegistry,
   restorer: ILayoutRestorer | null,
-): (request: ViewRequest) => Promise<void> {
+): { areas: () => Promise<Areas>; openView: (request: ViewRequest) => Promise<void> } {
   const createRenderer = () => new ViewOutput(load);
   rendermime.addFactory({ safe: false, mimeTypes: [VIEW_MIME_TYPE], createRenderer }, OUTPUT_RANK);
 
@@ -26,5 +25,5 @@ export function addAreas(
       areasOnDemand({ ...parts, tabs }, platform, shell),
     );
   const areas = async () => (await watching)();
-  return async (request) => (await areas()).openView(request);
+  return { areas, openView: async (request) => (await areas()).openView(request) };
 }

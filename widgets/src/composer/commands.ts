@@ -137,6 +137,7 @@ function useOwnCommands({ feed, session, outbox, select, change, model }: Destin
         if (title?.trim()) await change({ title: title.trim() });
       },
     ],
+    settings: ["Open wuu's settings", async () => shell.openSettings()],
   };
   return Object.entries(commands).map(([name, [description, run]]) => ({
     name,

@@ -16,6 +16,7 @@ import { LabIcon } from "@jupyterlab/ui-components";
 import { addAreas } from "../areas";
 import { cellsPlugin } from "../cells";
 import { notebookPlugin } from "../notebook";
+import { addSettings, SETTINGS } from "../settings/command";
 import { addAppearanceCommands } from "../themes/commands";
 import { askingPlugin } from "./asking";
 import svgstr from "./icon.svg";
@@ -42,7 +43,8 @@ function activate(
   const server = app.serviceManager.serverSettings;
   const showFile = (path: string, how: "open" | "reveal") =>
     app.commands.execute(how === "open" ? "docmanager:open" : "filebrowser:go-to-path", { path });
-  const lab = { server, rendermime, languages, notebooks, files, open, showFile };
+  const openSettings = (page?: string) => app.commands.execute(SETTINGS, { page });
+  const lab = { server, rendermime, languages, notebooks, files, open, showFile, openSettings };
   let modules: Promise<Modules> | undefined;
   const load = () => {
     modules ??= import("./modules").then(({ bindModules }) => bindModules({ ...lab, openView }));
@@ -65,7 +67,8 @@ function activate(
   if (state) rememberSession(sidebar, state);
 
   const parts = { app, state, palette, statusBar, session: () => sidebar.model.get("session") };
-  const openView = addAreas(parts, load, rendermime, restorer);
+  const { openView, areas } = addAreas(parts, load, rendermime, restorer);
+  addSettings(app, load, areas, restorer, palette);
 
   const tabs = new WidgetTracker<PanelWidget>({ namespace: "wuu" });
   restorer?.restore(tabs, {

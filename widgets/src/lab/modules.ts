@@ -27,6 +27,7 @@ export interface Lab {
   notebooks: INotebookTracker | null;
   files: IDefaultFileBrowser | null;
   open(opening: Opening): void;
+  openSettings(page?: string): void;
   openView: Platform["openView"];
   showFile: Platform["showFile"];
 }

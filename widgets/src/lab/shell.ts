@@ -9,13 +9,14 @@ import { cellsOf, watchSelection } from "../cells/selection";
 import type { MenuItem, Shell } from "../platform";
 import type { Lab } from "./modules";
 
-export function labShell({ notebooks, files, open }: Lab): Shell {
+export function labShell({ notebooks, files, open, openSettings }: Lab): Shell {
   return {
     notebook: frontNotebook(notebooks),
     selection: watchSelection(notebooks),
     cells: () => cellsOf(notebooks?.currentWidget?.content),
     folder: () => files?.model.path ?? "",
     openTab: (session) => open({ session, area: "main" }),
+    openSettings,
     menu,
     async confirm(title, body, label) {
       const buttons = [Dialog.cancelButton(), Dialog.warnButton({ label })];

@@ -11,6 +11,7 @@ import { Queue } from "../composer/Queue";
 import { WritingContext } from "../composer/Resend";
 import { type Compose, useComposeRequest } from "../composer/requests";
 import type { WorkspaceInfo } from "../generated/wire";
+import { useShell } from "../platform";
 import { shownTurns, Timeline } from "../transcript/Timeline";
 import { Button } from "../ui/Button";
 import { ConnectionNotice, EmptyState, ErrorState, LoadingState } from "../ui/states";
@@ -80,6 +81,7 @@ function Opening({ feed, startAnew }: { feed: Feed; startAnew: () => void }) {
 }
 
 function Welcome({ workspace, notebook }: { workspace?: WorkspaceInfo; notebook: string | null }) {
+  const shell = useShell();
   return (
     <div class="wuu-centre" data-wuu-component="welcome">
       {workspace?.default_model === null ? (
@@ -87,6 +89,9 @@ function Welcome({ workspace, notebook }: { workspace?: WorkspaceInfo; notebook:
           <p class="wuu-setup" data-wuu-component="setup">
             {workspace.setup}
           </p>
+          <Button variant="primary" onClick={() => shell.openSettings("models")}>
+            Open Settings
+          </Button>
         </EmptyState>
       ) : (
         <EmptyState title="What shall we look at?">

@@ -53,6 +53,7 @@ export function Header({ session, title, listing, toggleListing, select }: Props
         </Target>
       </div>
       <div ref={useUncovered<HTMLDivElement>()} class="wuu-buttons">
+        <Button icon="settings" title="Settings" onClick={() => shell.openSettings()} />
         <Button
           icon="more"
           title="More actions"

@@ -11,6 +11,7 @@ import { PlatformContext, usePlatform, useShell } from "../platform";
 import { factsOf } from "../plugins/facts";
 import { InWorkspace, Slot } from "../plugins/skin";
 import { workbenchesOf } from "../plugins/workbenches";
+import { WaitingForTrust } from "../settings/Waiting";
 import { Conversation } from "./Conversation";
 import { Header } from "./Header";
 import { SessionList } from "./SessionList";
@@ -78,6 +79,7 @@ export function Panel({ model }: { model: AnyModel<PanelState> }) {
             {...{ session, title, listing, select }}
             toggleListing={() => setListing(!listing)}
           />
+          <WaitingForTrust />
           <Slot name="conversation.header" snapshot={() => factsOf(session)} />
           <div class="wuu-panel-body">
             {listing && <SessionList selected={selected} select={select} />}

@@ -10,8 +10,10 @@ import transcript from "./transcript.css";
 
 const ID = "wuu-styles";
 
-export function installStyles(): void {
-  if (document.getElementById(ID)) return;
+/** Returns the sheet, for a module that is loaded later to add its own styles to. */
+export function installStyles(): HTMLElement {
+  const installed = document.getElementById(ID);
+  if (installed) return installed;
   const textContent = [
     tokens,
     base,
@@ -23,5 +25,6 @@ export function installStyles(): void {
     views,
     plugins,
   ].join("\n");
-  document.head.append(Object.assign(document.createElement("style"), { id: ID, textContent }));
+  const sheet = Object.assign(document.createElement("style"), { id: ID, textContent });
+  return document.head.appendChild(sheet);
 }

@@ -20,6 +20,7 @@ export const PATHS = {
   open: "M2 3h12v10H2zM6 3v10",
   refresh: "M13.3 9A5.4 5.4 0 1112.5 5M13 2v3.3H9.7",
   send: "M8 13V3M3.8 7.2L8 3l4.2 4.2",
+  settings: "M2 4.5h12M2 11.5h12M5.5 2.5v4M10.5 9.5v4",
   shield: "M8 1.8l5 1.8v4.2c0 3-2 5.2-5 6.4-3-1.2-5-3.4-5-6.4V3.6z",
   spinner: "M8 2.5A5.5 5.5 0 112.5 8",
   stop: "M4.5 4.5h7v7h-7z",

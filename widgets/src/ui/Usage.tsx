@@ -20,7 +20,7 @@ export function UsageLabel({ usage, of }: { usage: Usage; of: string }) {
   );
 }
 
-function dollars(cost: number): string {
+export function dollars(cost: number): string {
   if (cost > 0 && cost < 0.001) return "<$0.001";
   return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 3 : 2)}`;
 }
