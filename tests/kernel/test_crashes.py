@@ -1,7 +1,6 @@
 import asyncio
 import itertools
 import os
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -55,19 +54,11 @@ async def restart_and_check(folder):
     return outcomes
 
 
-@pytest.fixture
-async def empty_store(tmp_path):
-    """Copying it spares each child process the set-up of a new one."""
-    async with TestHost(tmp_path / "empty"):
-        pass
-    return tmp_path / "empty"
-
-
 @pytest.mark.parametrize("when", ["before", "after"])
-async def test_a_kill_at_any_commit_loses_and_repeats_nothing(tmp_path, empty_store, when):
+async def test_a_kill_at_any_commit_loses_and_repeats_nothing(tmp_path, when):
     seen = set()
     for number in itertools.count(1):
-        folder = shutil.copytree(empty_store, tmp_path / str(number))
+        folder = tmp_path / str(number)
         died = await crash(folder, when, number)
         seen.update((await restart_and_check(folder)).values())
         if not died:
@@ -80,12 +71,10 @@ async def test_a_kill_at_any_commit_loses_and_repeats_nothing(tmp_path, empty_st
     ("effect", "outcome", "runs"),
     [("mail-2", "unknown", 1), ("payment", "unknown", 1), ("fetch", "ok", 2)],
 )
-async def test_a_kill_inside_a_tool_repeats_only_a_repeatable_one(
-    empty_store, effect, outcome, runs
-):
-    assert await crash(empty_store, "in", effect)
-    assert (await restart_and_check(empty_store))[effect] == outcome
-    assert scenario.noted(empty_store, "effects").count(effect) == runs
+async def test_a_kill_inside_a_tool_repeats_only_a_repeatable_one(tmp_path, effect, outcome, runs):
+    assert await crash(tmp_path, "in", effect)
+    assert (await restart_and_check(tmp_path))[effect] == outcome
+    assert scenario.noted(tmp_path, "effects").count(effect) == runs
 
 
 async def test_a_turn_that_keeps_crashing_is_marked_interrupted(tmp_path, model):
@@ -121,8 +110,8 @@ def freeze(process, folder):
         db.execute("ROLLBACK")
 
 
-async def test_a_frozen_host_writes_nothing_after_a_takeover(empty_store):
-    folder, pipes = empty_store, {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+async def test_a_frozen_host_writes_nothing_after_a_takeover(tmp_path):
+    folder, pipes = tmp_path, {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     successor, gate = scenario.make_host(folder), Gate()
     successor.model.add([gate, "Answered first"])
     with subprocess.Popen(command(folder, "hold", "mail-2"), **pipes) as frozen:
@@ -142,9 +131,9 @@ async def test_a_frozen_host_writes_nothing_after_a_takeover(empty_store):
     assert (outcomes["mail-2"], outcomes["payment"]) == ("unknown", "not_run")
 
 
-async def test_the_model_is_told_to_look_before_it_retries(empty_store):
-    assert await crash(empty_store, "in", "mail-1")
-    async with scenario.make_host(empty_store) as host:
-        await scenario.play(host, empty_store)
+async def test_the_model_is_told_to_look_before_it_retries(tmp_path):
+    assert await crash(tmp_path, "in", "mail-1")
+    async with scenario.make_host(tmp_path) as host:
+        await scenario.play(host, tmp_path)
         lost = host.model.requests[0].messages[-1].results[-1]
     assert "Look at the current state before you try it again" in text_of(lost.content)

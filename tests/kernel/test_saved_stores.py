@@ -11,12 +11,12 @@ from tests.kernel.stores.save import Kit, contents
 from wuu_kernel.api import sessions, turns
 from wuu_kernel.records import events
 from wuu_kernel.sdk import Undone
-from wuu_kernel.store.schema import MIGRATIONS
+from wuu_kernel.store.schema import current_format
 from wuu_kernel.testing import TestHost
 
 STORES = Path(__file__).parent / "stores"
 
-pytestmark = pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+pytestmark = pytest.mark.parametrize("version", range(1, current_format() + 1))
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ from wuu_kernel.sdk import (
     ToolOutput,
     Undone,
 )
-from wuu_kernel.store.schema import MIGRATIONS
+from wuu_kernel.store.schema import current_format
 from wuu_kernel.testing import FakeClock, Gate, ScriptedModel, TestHost, call
 
 
@@ -127,7 +127,7 @@ async def main():
                     await host.disable(plugin)
             await fill(host, model, kit)
             read = await contents(host)
-        saved = Path(__file__).with_name(f"format-{len(MIGRATIONS)}.db")
+        saved = Path(__file__).with_name(f"format-{current_format()}.db")
         shutil.copy(folder / "home/store.db", saved)
         saved.with_suffix(".jsonl").write_text("".join(f"{json.dumps(e)}\n" for e in read.items()))
     finally:
