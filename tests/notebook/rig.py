@@ -9,6 +9,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from tests.support.kernel import Socket
 from tests.support.server import eventually
 from wuu_kernel.records.content import Image, text_of
+from wuu_kernel.testing import call
 
 PYTHON = {"name": "python3", "display_name": "Python 3", "language": "python"}
 PLOT = "import matplotlib.pyplot as plt\nplt.figure(figsize=(30, 10))\nplt.bar(['a', 'b'], [3, 4]);"
@@ -20,6 +21,16 @@ def write(path, **cells):
     for id, cell in zip(cells, made, strict=True):
         cell.id = id
     nbformat.write(new_notebook(cells=made, metadata={"kernelspec": PYTHON}), path)
+    return path
+
+
+def drop_ids(path):
+    """As notebooks were saved before nbformat 4.5."""
+    notebook = nbformat.read(path, 4)
+    notebook.nbformat_minor = 4
+    for cell in notebook.cells:
+        del cell["id"]
+    nbformat.write(notebook, path)
     return path
 
 
@@ -92,6 +103,10 @@ class Agent:
     def one(self, step):
         (result,) = self.do(step)
         return result
+
+    def listed(self):
+        """The ids that the model reads."""
+        return re.findall(r"^--- (\S+)", self.one(call("read_notebook")).text, re.MULTILINE)
 
     def results(self):
         messages = self.script.requests[-1].messages

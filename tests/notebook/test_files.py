@@ -10,7 +10,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from PIL import Image as pillow
 
-from tests.notebook.rig import Agent, cells, sources, write
+from tests.notebook.rig import Agent, cells, drop_ids, sources, write
 from wuu_kernel.records.content import text_of
 from wuu_kernel.testing import Gate, call
 
@@ -183,15 +183,13 @@ def test_a_refusal_names_its_cause_and_changes_nothing(server, agent, path, step
 
 
 def test_a_notebook_without_ids_gets_none_and_its_twin_cells_are_told_apart(server, script):
-    path = write(server.root / "old.ipynb", a="df.head()", b="df = clean(df)", c="df.head()")
-    notebook = json.loads(path.read_bytes()) | {"nbformat_minor": 2}
-    for number, cell in enumerate(notebook["cells"]):
-        del cell["id"]
-        cell["metadata"]["number"] = number
-    nbformat.write(nbformat.from_dict(notebook), path)
+    old = [
+        new_code_cell(source, metadata={"number": number})
+        for number, source in enumerate(["df.head()", "df = clean(df)", "df.head()"])
+    ]
+    path = drop_ids(write(server.root / "old.ipynb", **dict(zip("abc", old, strict=True))))
     before, agent = path.read_bytes(), Agent(server, script, path)
-    lines = agent.one(READ).text.splitlines()
-    first, middle, last = (line.split()[1] for line in lines if line.startswith("---"))
+    first, middle, last = agent.listed()
 
     results = agent.do(
         call("insert_cell", source="df.head()", after="top"),
@@ -245,3 +243,13 @@ def test_the_tools_fit_their_share_of_a_request(agent):
     described = [[tool.name, tool.description, tool.parameters] for tool in own]
     assert len(own) == 8
     assert len(json.dumps(described, separators=(",", ":"))) < 3000
+
+
+def test_somebody_who_opens_the_notebook_in_mid_save_undoes_nothing(server, script):
+    path = write(server.root / "busy.ipynb", **{f"c{n}": "1" for n in range(500)})
+    agent = Agent(server, script, path)
+    agent.start(*(call("insert_cell", source=f"new {n}") for n in range(5)))
+    while agent.socket.call("sessions.turn", turn=agent.turn)["state"] in ("queued", "running"):
+        server.api("GET", "api/contents/busy.ipynb")
+    assert sources(path)[500:] == [f"new {n}" for n in range(5)]
+    assert list(server.root.glob("*busy.ipynb*")) == [path]

@@ -2,13 +2,12 @@
 
 import json
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import browser, page  # noqa: F401
 from tests.browser.lab import button, part
-from tests.notebook.rig import PLOT, Agent, cells, held_until, printed, sources, write
+from tests.notebook.rig import PLOT, Agent, cells, drop_ids, held_until, printed, sources, write
 from tests.notebook.tab import Tab
 from tests.support.server import eventually
 from wuu_kernel.testing import Gate, call
@@ -206,9 +205,7 @@ def test_a_plot_arrives_as_an_image_in_each_dialect(tab, server, script, path, s
 
 def test_a_blocked_cell_is_worked_beside_and_never_run_again(page, server, script, path):  # noqa: F811
     ask = "import wuu_jupyter as wuu\nx = 6\nturn = wuu.session(approve='all').send('Go')"
-    notebook = nbformat.read(write(path, ask=ask), 4) | {"nbformat_minor": 4}
-    del notebook["cells"][0]["id"]
-    path.write_text(json.dumps(notebook))
+    drop_ids(write(path, ask=ask))
 
     def rerun(request):
         listed = request.messages[-1].results[0].content[0].text
@@ -234,3 +231,32 @@ def test_a_change_on_disk_is_merged_before_the_agent_saves(tab, agent, path):
     tab.page.evaluate("jupyterapp.shell.currentWidget.context.revert()")
     agent.one(call("insert_cell", source="again"))
     assert sources(path) == ["checked out", "again"]
+
+
+def test_a_notebook_without_ids_keeps_its_names_from_tab_to_file(page, server, script, path):  # noqa: F811
+    drop_ids(write(path, a="df.head()", b="x = 1", c="df.head()"))
+    agent, tab = Agent(server, script, path), Tab(page, server).visit()
+    first, middle, last = agent.listed()
+    tab.open(path).type(1, "0")
+    second = another(tab, path)
+    added = agent.one(call("insert_cell", source="df.head()", after=first)).id
+    second.shows(["df.head()", "df.head()", "x = 10", "df.head()"])
+    tab.page.close()
+    assert agent.listed() == [first, added, middle, last]
+    agent.one(call("edit_cell", cell=last, source="df.tail()"))
+    second.page.close()
+    assert agent.listed() == [first, added, middle, last]
+    agent.undo()
+    assert sources(path) == ["df.head()", "df.head()", "x = 10", "df.head()"]
+
+
+def test_the_users_own_run_of_the_same_cell_has_the_last_word(tab, agent, path, tmp_path):
+    bar = "from IPython.display import clear_output\nprint('old')\nclear_output()\n"
+    agent.start(run(f"{bar}print('0%\\r99%')\n{held_until(tmp_path / 'go')}\nlen(runs)"))
+    expect(tab.output(2)).to_have_text("99%\nbefore")
+    tab.type(2, "")
+    tab.page.keyboard.press("Control+Enter")
+    expect(tab.output(2)).to_have_count(0)
+    (tmp_path / "go").touch()
+    assert "The user has started the cell again" in agent.finish()[0].text
+    expect(tab.output(2)).to_have_text(["99%\nbefore\nafter", "2"])

@@ -60,6 +60,7 @@ class Document:
         self.tab: Tab | None = None
         self.names = Names()
         self.lock = asyncio.Lock()
+        self.file_lock = asyncio.Lock()
         self.stored = shelf.stored()
         self.running: set[str] = set()
         self._shelf = shelf

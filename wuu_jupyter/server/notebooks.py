@@ -1,11 +1,13 @@
 """The notebooks of a server, which are reached only through its own managers."""
 
+import asyncio
 from pathlib import PurePosixPath
 from typing import Any
 
 from wuu_jupyter.notebooks.service import Notebooks
 from wuu_jupyter.notebooks.shared import Shared
 from wuu_jupyter.notebooks.stored import Stored
+from wuu_jupyter.server.exclusion import exclude_readers
 from wuu_jupyter.server.kernels import ServerKernels
 from wuu_kernel.errors import ToolError
 
@@ -17,6 +19,7 @@ class ServerNotebooks(Notebooks):
         self._sessions = kernels.sessions
         events, schema = self.contents.event_logger, self.contents.event_schema_id
         events.add_listener(schema_id=schema, listener=self._hear)
+        exclude_readers(self.contents, self._file_lock)
 
     @property
     def contents(self) -> Any:
@@ -45,6 +48,13 @@ class ServerNotebooks(Notebooks):
         for session in await self._sessions():
             if self.places.identify(session["path"]) == path:
                 await self._server.session_manager.delete_session(session["id"])
+
+    def _file_lock(self, path: str) -> asyncio.Lock | None:
+        """Only for the notebooks that the agent works in."""
+        if not self._documents or not path.lower().endswith(".ipynb") or "\0" in path:
+            return None
+        document = self._documents.get(self.places.identify(path))
+        return document.file_lock if document else None
 
     async def _hear(self, logger: Any, schema_id: str, data: dict[str, Any]) -> None:
         if data["action"] != "rename":

@@ -140,7 +140,9 @@ export class OpenNotebook {
       return "done";
     }
     const run = this.runs.get(cell.id);
-    if (this.cells.running().has(cell.id) || run?.overtaken) return "running";
+    // The user's run of a cell, even one that is over by now, has cleared what the agent's showed.
+    const cleared = !!run?.shown?.length && isCode(cell) && cell.executionCount !== null;
+    if (this.cells.running().has(cell.id) || run?.overtaken || cleared) return "running";
     if (change.type === "outputs") {
       if (!isCode(cell)) return "changed";
       const outputs = change.outputs as IOutput[];
