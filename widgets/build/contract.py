@@ -34,13 +34,13 @@ HEADINGS: dict[str, tuple[Kind, ...]] = {
 
 
 def default_css() -> str:
-    lines = [
-        f"  {name}: var({token.lab}, {token.default});"
-        if token.lab
-        else f"  {name}: {token.default};"
-        for name, token in contract().items()
-    ]
+    lines = [f"  {name}: {_following_lab(token)};" for name, token in contract().items()]
     return "\n".join([":where(:root) {", *lines, "}\n"])
+
+
+def _following_lab(token: Token) -> str:
+    value = f"var({token.lab}, {token.default})" if token.lab else token.default
+    return f"color-mix(in srgb, {value} 60%, var(--wuu-color-text))" if token.faint else value
 
 
 def typescript() -> str:
@@ -70,7 +70,7 @@ def reference_page() -> str:
 
 def _row(name: str, token: Token) -> str:
     alias = f", or `{token.alias}`" if token.alias else ""
-    lab = f"`{token.lab}`" if token.lab else ""
+    lab = f"`{token.lab}`{', with more contrast' * token.faint}" if token.lab else ""
     dark = f"; dark: `{token.dark}`" if token.dark else ""
     return f"| `{name}`{alias} | {token.use} | {lab} | `{token.default}`{dark} |"
 

@@ -16,6 +16,7 @@ Kind = Literal[
 
 class Token(Strict, frozen=True):
     """A token follows the JupyterLab variable `lab`, and is `default` where there is none.
+    Where that variable is too `faint` to read, some of the text colour is mixed in.
 
     A theme's colours must suit each other, so those that it leaves out are `default` too, or
     `dark` on a dark base. A theme may also call the token by its `alias`.
@@ -27,6 +28,7 @@ class Token(Strict, frozen=True):
     lab: str | None = None
     dark: str | None = None
     alias: str | None = None
+    faint: bool = False
 
 
 @cache

@@ -38,7 +38,8 @@ export function Code({ text, language = "", exact = false, copyable, insertable 
 
   return (
     <div class="wuu-code" data-wuu-component="code">
-      <pre>{content}</pre>
+      {/* The keyboard must be able to scroll it. Exact text wraps instead. */}
+      <pre tabIndex={exact ? undefined : 0}>{content}</pre>
       {copyable && (
         <div class="wuu-code-actions">
           {insertable && <InsertButton text={text} language={language} />}
