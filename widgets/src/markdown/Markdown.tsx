@@ -63,7 +63,13 @@ function container(token: Token, children: ComponentChild[]): ComponentChild {
   if (token.tag === "a") return <Link href={attribute("href") ?? ""}>{children}</Link>;
   // The parser alone writes these two: a list's first number, and a column's alignment.
   const element = h(token.tag, { start: attribute("start"), style: attribute("style") }, children);
-  return token.tag === "table" ? <div class="wuu-table">{element}</div> : element;
+  if (token.tag !== "table") return element;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
+    <div class="wuu-table" tabIndex={0}>
+      {element}
+    </div>
+  );
 }
 
 function leaf(token: Token, growing: boolean): ComponentChild {

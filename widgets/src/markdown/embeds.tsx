@@ -52,5 +52,12 @@ export function Formula({ tex, display }: { tex: string; display: boolean }) {
     element.current.textContent = source;
     if (!ACTIVE_TEX.test(tex)) typeset?.(element.current);
   }, [source]);
-  return <span ref={element} class="wuu-math" data-wuu-variant={display ? "display" : "inline"} />;
+  return (
+    <span
+      ref={element}
+      class="wuu-math"
+      tabIndex={display ? 0 : undefined}
+      data-wuu-variant={display ? "display" : "inline"}
+    />
+  );
 }
