@@ -93,7 +93,7 @@ class HostConfig:
     - A `server` is a host that stays. It serves whole workspaces, and takes their background role.
     - `bundled` is the folder of the package of bundled plugins. `builtin` are further inline ones.
     - In `safe_mode` no third-party plugin runs, and all can still be managed.
-    - `bind` completes each input's binding before it is accepted.
+    - `bind` completes the binding of each input before it is accepted, and of each command.
     - `on_activity` is called when a turn starts, and every few seconds while one runs.
     - Other hosts are noticed within `sweep_seconds`, and a silent one replaced in `lease_seconds`.
     """
@@ -104,7 +104,7 @@ class HostConfig:
     bundled: Path | None = None
     builtin: Mapping[str, Setup] = field(default_factory=dict)
     safe_mode: bool = field(default_factory=_safe_mode_is_set)
-    bind: Callable[[Session, Binding], Awaitable[Binding]] | None = None
+    bind: Callable[[Session | None, Binding], Awaitable[Binding]] | None = None
     on_activity: Callable[[], None] = lambda: None
     clock: Clock = field(default_factory=Clock)
     lease_seconds: float = 30.0

@@ -5,6 +5,7 @@ from wuu_kernel.api import commands as api
 from wuu_kernel.api.guest import RunCommand
 from wuu_kernel.errors import NotFound
 from wuu_kernel.records.plugins import CommandResult, Invocation
+from wuu_kernel.records.sessions import Binding, Session
 from wuu_kernel.rpc.router import serves
 from wuu_kernel.scrubbing import Scrubber
 from wuu_kernel.services.base import HostService
@@ -16,7 +17,8 @@ ARGUMENTS = "$ARGUMENTS"
 class CommandsService(HostService):
     @serves
     async def list(self, request: api.ListCommands, caller: Caller) -> tuple[api.CommandEntry, ...]:
-        catalog = (await self.workspace(request.path, caller)).plugins.catalog(request.binding)
+        workspace = await self.workspace(request.path, caller)
+        catalog = workspace.plugins.catalog(await self._bound(None, request.binding))
         return tuple(
             api.CommandEntry(generation.plugin, command)
             for generation, command in catalog.commands.values()
@@ -31,7 +33,7 @@ class CommandsService(HostService):
         else:
             workspace = await self.workspace(request.path, caller)
         name = f"{request.plugin}/{request.command}"
-        commands = workspace.plugins.catalog(request.binding).commands
+        commands = workspace.plugins.catalog(await self._bound(session, request.binding)).commands
         if name not in commands:
             raise NotFound(f"No active plugin offers the command {name}.")
         generation, command = commands[name]
@@ -44,3 +46,7 @@ class CommandsService(HostService):
             return CommandResult(prompt=template.replace(ARGUMENTS, request.text).strip())
         invocation = Invocation(request.text, caller.origin, session)
         return Scrubber().record(await generation.call(RunCommand(command.id, invocation)))
+
+    async def _bound(self, session: Session | None, binding: Binding) -> Binding:
+        bind = self.host.config.bind
+        return await bind(session, binding) if bind else binding

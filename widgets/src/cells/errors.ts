@@ -2,8 +2,8 @@
 
 import { type Cell, CodeCell } from "@jupyterlab/cells";
 import type { Notebook } from "@jupyterlab/notebook";
-import { LabIcon, ToolbarButton } from "@jupyterlab/ui-components";
-import type { PanelLayout } from "@lumino/widgets";
+import { LabIcon } from "@jupyterlab/ui-components";
+import { type PanelLayout, Widget } from "@lumino/widgets";
 
 const INDENT = "calc(var(--jp-cell-prompt-width) + var(--jp-cell-collapser-width))";
 
@@ -36,7 +36,7 @@ export function offerFixes(notebook: Notebook, fix: (cell: Cell) => void): void 
 }
 
 function followErrors(cell: CodeCell, onClick: () => void): void {
-  let button: ToolbarButton | null = null;
+  let button: Widget | null = null;
 
   function update() {
     if (hasError(cell) === !!button) return;
@@ -49,11 +49,16 @@ function followErrors(cell: CodeCell, onClick: () => void): void {
   update();
 }
 
-function fixButton(onClick: () => void): ToolbarButton {
-  const icon = LabIcon.resolve({ icon: "wuu:icon" });
-  const button = new ToolbarButton({ icon, label: "Fix this error", onClick });
+/** It wears JupyterLab's own classes, since wuu's styles load only with a panel. */
+function fixButton(onClick: () => void): Widget {
+  const node = document.createElement("button");
+  node.className = "jp-Button jp-mod-minimal jp-mod-small";
+  node.style.cssText = `display: flex; align-items: center; gap: 6px; margin: 4px 0 0 ${INDENT};
+    color: var(--jp-ui-font-color1); font-family: inherit; font-size: var(--jp-ui-font-size1)`;
   // Without this, the notebook would take Enter on the button for a command of its own.
-  Object.assign(button.node.dataset, { wuuComponent: "fix-error", lmSuppressShortcuts: "" });
-  Object.assign(button.node.style, { marginLeft: INDENT, height: "24px" });
-  return button;
+  Object.assign(node.dataset, { wuuComponent: "fix-error", lmSuppressShortcuts: "" });
+  const icon = LabIcon.resolve({ icon: "wuu:icon" }).element({ tag: "span", display: "flex" });
+  node.append(icon, "Fix this error");
+  node.addEventListener("click", onClick);
+  return new Widget({ node });
 }

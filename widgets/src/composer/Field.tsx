@@ -60,7 +60,10 @@ export function Field({ field, to, commands, placeholder, history, ...on }: Prop
   /** Whether the menu took the key. */
   function steerMenu(name: string): boolean {
     if (!word) return false;
-    if (name === "Escape") setTyped(null);
+    // A mention that was typed out in full needs no choosing.
+    const whole = options.find((option) => option.item && option.text === `@${word.query} `);
+    if (name === " " && whole) choose(whole);
+    else if (name === "Escape") setTyped(null);
     else if (!active) return false;
     else if (name === "ArrowUp" || name === "ArrowDown") {
       const next = options.indexOf(active) + (name === "ArrowUp" ? -1 : 1);

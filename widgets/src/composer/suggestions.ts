@@ -105,6 +105,10 @@ function useMentions(query: string | null, { notebook, folder }: Destination): S
     const text = entry.text.replace(/"? $/, "");
     options.push(path.endsWith("/") ? { ...entry, icon: "folder", text, item: undefined } : entry);
   }
+  // What is named so comes before what only holds the word.
+  const isNamed = ({ text }: Suggestion) =>
+    text.split(/[@/"]/).some((part) => fold(part).startsWith(fold(query)));
+  options.sort((a, b) => Number(isNamed(b)) - Number(isNamed(a)));
   const waiting = !(variables.data || variables.error) || files.data?.query !== query;
   const quiet = options.length ? "" : waiting ? "Looking…" : "No variable, cell or file matches.";
   return { options, note: variables.error ?? files.error ?? quiet };
