@@ -119,8 +119,8 @@ class Agent:
     def question(self):
         return eventually(lambda: self.socket.call("approvals.list", session=self.session))[0]
 
-    def allow(self, question):
-        self.socket.call("approvals.answer", approval=question["id"], decision="once")
+    def allow(self, question, decision="once"):
+        self.socket.call("approvals.answer", approval=question["id"], decision=decision)
 
     def stop(self):
         self.socket.call("sessions.cancel", turn=self.turn)

@@ -126,11 +126,14 @@ def test_an_approval_does_not_cover_a_cell_that_changes_while_it_waits(server, s
     assert sources(path) == ["theirs_0", "theirs_1"]
 
 
-def test_the_edit_mode_lets_edits_through_and_asks_before_a_run(server, script, path):
-    agent = Agent(server, script, path, mode="edit")
-    agent.start(call("insert_cell", source="a"), call("insert_cell", source="b", run=True))
+@pytest.mark.parametrize("mode", ["edit", "ask"])
+def test_permission_to_edit_is_no_permission_to_run(server, script, path, mode):
+    agent = Agent(server, script, path, mode=mode)
+    agent.start(*(call("insert_cell", source=name, run=name == "c") for name in "abc"))
+    if mode == "ask":
+        agent.allow(agent.question(), "session")
     assert agent.question()["preview"]["title"].startswith("Insert and run")
-    assert sources(path)[2:] == ["a"]
+    assert sources(path)[2:] == ["a", "b"]
     agent.stop()
 
 

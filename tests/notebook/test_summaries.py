@@ -61,6 +61,7 @@ def test_a_large_value_is_sampled_at_random_and_says_so(wrap):
         (np.array(["a"]), "First values: ['a']"),
         (list(range(100_000)), "length 100,000: [0, 1, 2, 3, 4, …]"),
         ("x" * 100_000, "length 100,000"),
+        (set("abcdefgh"), "{'a', 'b', 'c', 'd', 'e', …}"),
         ([10**5000], "int of 16,610 bits"),
         ({"user": "ada", "password": "hunter2"}, "'password': (hidden)"),
         ("postgres://ada:hunter2@db/sales", "ada:(hidden)@db"),

@@ -5,8 +5,10 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+import wuu_jupyter as wuu
 from tests.browser.conftest import browser, page  # noqa: F401
 from tests.browser.lab import button, part
+from tests.jupyter.conftest import embedded, env  # noqa: F401
 from tests.notebook.rig import PLOT, Agent, cells, drop_ids, held_until, printed, sources, write
 from tests.notebook.tab import Tab
 from tests.support.server import eventually
@@ -21,8 +23,8 @@ def run(source, **options):
 
 @pytest.fixture(scope="module")
 def server(start_jupyter, shared_model_server):
-    env = shared_model_server.environment("openai") | shared_model_server.environment("anthropic")
-    options = {"base_url": "/user/ada/", "argv": ["--WuuApp.tab_timeout=4"], "env": env}
+    keys = shared_model_server.environment("openai") | shared_model_server.environment("anthropic")
+    options = {"base_url": "/user/ada/", "argv": ["--WuuApp.tab_timeout=4"], "env": keys}
     with start_jupyter(lab=True, **options) as server:
         yield server
 
@@ -245,8 +247,8 @@ def test_a_notebook_without_ids_keeps_its_names_from_tab_to_file(page, server, s
     assert agent.listed() == [first, added, middle, last]
     agent.one(call("edit_cell", cell=last, source="df.tail()"))
     second.page.close()
-    assert agent.listed() == [first, added, middle, last]
     agent.undo()
+    assert agent.listed() == [first, added, middle, last]
     assert sources(path) == ["df.head()", "df.head()", "x = 10", "df.head()"]
 
 
@@ -260,3 +262,14 @@ def test_the_users_own_run_of_the_same_cell_has_the_last_word(tab, agent, path, 
     (tmp_path / "go").touch()
     assert "The user has started the cell again" in agent.finish()[0].text
     expect(tab.output(2)).to_have_text(["99%\nbefore\nafter", "2"])
+
+
+@pytest.mark.usefixtures("embedded")
+def test_an_embedded_host_leaves_alone_a_tab_that_has_no_kernel(tab, script, path, monkeypatch):
+    tab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    assert tab.server.api("GET", "api/sessions") == []
+    monkeypatch.setenv("JUPYTER_RUNTIME_DIR", tab.server.env["JUPYTER_RUNTIME_DIR"])
+    script.add(call("insert_cell", source="2"), "Done.")
+    (refused,) = wuu.session(approve="all", notebook=path).send("Go").tool_calls
+    assert "is open in the Jupyter server" in refused.output
+    assert len(cells(path)) == 2

@@ -48,7 +48,7 @@ class ServerKernels(Kernels):
         sessions = await self._server.session_manager.list_sessions()
         return [each for each in sessions if each["type"] == "notebook" and each["kernel"]]
 
-    async def bind(self, session: Session, binding: Binding) -> Binding:
+    async def bind(self, session: Session | None, binding: Binding) -> Binding:
         """Complete a binding. The notebook's path becomes absolute, since hosts share the store.
 
         `since` says from when the notebook's renames count.

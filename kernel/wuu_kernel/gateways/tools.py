@@ -28,7 +28,7 @@ from wuu_kernel.records.content import Outcome, ToolCall, ToolResult
 from wuu_kernel.records.events import ToolFinished, ToolStarted
 from wuu_kernel.records.models import Delta
 from wuu_kernel.records.plugins import TurnRef
-from wuu_kernel.records.tools import Approval, Review, ToolOutput, ToolSpec
+from wuu_kernel.records.tools import Approval, Review, ToolOutput, ToolSpec, grant_for
 from wuu_kernel.sessions.active import ActiveTurn
 from wuu_kernel.store import Tx
 from wuu_kernel.store.reversals import Reversal
@@ -226,7 +226,9 @@ class _CallRun:
             return False
         # People change modes and grants while a turn runs, so these are read afresh.
         lineage = await turn.host.store.read(Tx.lineage, turn.session.id)
-        grant = f"{plugin}/{self._call.name}"
+        grant = grant_for(plugin, self._call.name)
+        if grant not in lineage[-1].grants:
+            grant = grant_for(plugin, self._call.name, review.scope)
         verdict = permissions.decide(review.access, spec.destructive, grant, lineage, turn.approve)
         answered = self._before.answer is not None
         if verdict == "unattended" and answered:
@@ -245,7 +247,7 @@ class _CallRun:
         approval = earlier.approval or Approval(
             f"{turn.id}/{new_id('')}",
             *(turn.session, turn.id, call.id, call.name, plugin),
-            *(arguments, review.preview, grantable),
+            *(arguments, review.preview, grantable, review.scope),
         )
         answer = earlier.answer or await permissions.ask(
             self._turn, approval, already_open=earlier.approval is not None

@@ -55,10 +55,12 @@ class Review(Sparse, frozen=True):
 
     `read` runs freely. `edit` and `run` ask, unless the permission mode or a grant covers them.
     `confirm` asks a person whatever the mode, the grants and the caller's `approve` say.
+    A grant that is given for a call with a `scope` covers only the tool's calls with that scope.
     """
 
     access: Access
     preview: Preview | None = None
+    scope: str = ""
 
 
 class ToolOutput(Sparse, frozen=True):
@@ -93,6 +95,11 @@ class Approval(Record, frozen=True):
     arguments: dict[str, Any]
     preview: Preview | None = None
     grantable: bool = True
+    scope: str = ""
+
+
+def grant_for(plugin: str, tool: str, scope: str = "") -> str:
+    return f"{plugin}/{tool}:{scope}" if scope else f"{plugin}/{tool}"
 
 
 Decision = Literal["once", "session", "deny"]

@@ -8,7 +8,7 @@ from wuu_kernel import limits
 from wuu_kernel.errors import InvalidRequest, RequestConflict, SessionBusy
 from wuu_kernel.records.events import ApprovalAnswered, InputAccepted, TurnStopping
 from wuu_kernel.records.sessions import Binding, Input, Lifecycle, Origin, Pause, Turn
-from wuu_kernel.records.tools import Approval, Decision
+from wuu_kernel.records.tools import Approval, Decision, grant_for
 from wuu_kernel.store import pauses, spending
 from wuu_kernel.store.deliveries import announce
 from wuu_kernel.store.endings import end
@@ -147,7 +147,8 @@ def answer(tx: Tx, id: str, decision: Decision, reason: str, by: Origin) -> bool
             raise InvalidRequest(f"This call of {approval.tool} can only be allowed once.")
         # A grant is kept on the topmost session, so that no child has one that its parent lacks.
         top = tx.lineage(approval.session)[-1]
-        grants = dict.fromkeys((*top.grants, f"{approval.plugin}/{approval.tool}"))
+        grant = grant_for(approval.plugin, approval.tool, approval.scope)
+        grants = dict.fromkeys((*top.grants, grant))
         tx.change(top.id, grants=tuple(grants))
     answered = ApprovalAnswered(id, approval.call, decision, by, reason)
     row.work.calls[approval.call].answer = answered

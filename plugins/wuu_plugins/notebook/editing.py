@@ -43,8 +43,9 @@ class Plan:
 def offer(ctx: Context, shelf: Shelf) -> None:
     async def review(plan: Callable[..., Awaitable[Plan]], **arguments: Any) -> Review:
         planned = await plan(**arguments)
-        runs = arguments.get("run") and planned.cell.kind == "code"
-        return Review("run" if runs else "edit", planned.preview)
+        if arguments.get("run") and planned.cell.kind == "code":
+            return Review("run", planned.preview)
+        return Review("edit", planned.preview, scope="edit")
 
     editor, undo = Editor(shelf), partial(undoing.undo, shelf)
     ctx.add_tool(editor.insert_cell, review=partial(review, editor.plan_insert), undo=undo)

@@ -19,6 +19,8 @@ COLUMNS = 40
 VARIABLES = 200
 CHARACTERS = 6000
 
+_SORTED_ITEMS = 10_000
+_BRACKETS = {dict: "{}", list: "[]", tuple: "()", set: "{}", frozenset: "{}"}
 _PLAIN_MODULES = ("datetime", "decimal", "fractions", "pathlib", "uuid")
 _SECRET = re.compile(r"passw|secret|credential|(?:token|(?:api|access|private)_?key|pwd)$", re.I)
 _ADDRESS_PASSWORD = re.compile(r"(?<=://)([^/:@\s]*):[^/@\s]+@")
@@ -95,21 +97,8 @@ def _short(value: Any, items: int, depth: int = 2, name: Any = "") -> str:
         width = items * 16
         text = _ADDRESS_PASSWORD.sub(r"\1:(hidden)@", repr(value[: width + 200]))
         return text if len(text) <= width + 2 else f"{text[:width]}…"
-    for base, ends in ((dict, "{}"), (list, "[]"), (tuple, "()"), (set, "{}"), (frozenset, "{}")):
-        if issubclass(kind, base):
-            size, inner = base.__len__(value), min(items, 5)
-            first = itertools.islice(base.__iter__(value), items if depth else 0)
-            parts = [
-                _short(each, inner, depth - 1, "" if base is dict else name)
-                + (
-                    f": {_short(dict.get(value, each), inner, depth - 1, each)}"
-                    if base is dict
-                    else ""
-                )
-                for each in first
-            ]
-            parts = sorted(parts) if base in (set, frozenset) else parts
-            return ends[0] + ", ".join(parts + ["…"] * (size > len(parts))) + ends[1]
+    if issubclass(kind, (dict, list, tuple, set, frozenset)):
+        return _collection(value, items if depth else 0, depth - 1, name)
     if kind is int and value.bit_length() > 400:
         return f"<int of {value.bit_length():,} bits>"
     if (
@@ -125,6 +114,22 @@ def _short(value: Any, items: int, depth: int = 2, name: Any = "") -> str:
     if str(kind.__module__).partition(".")[0] in _PLAIN_MODULES:
         return str(value)[:200]
     return f"<{_type(value)}>"
+
+
+def _collection(value: Any, items: int, depth: int, name: Any) -> str:
+    base: Any = next(each for each in _BRACKETS if issubclass(type(value), each))
+    size, inner = base.__len__(value), min(items, 5)
+    # A set's order differs between processes, and its summary should not.
+    sorting = base in (set, frozenset) and size <= _SORTED_ITEMS and items
+    first = itertools.islice(base.__iter__(value), size if sorting else items)
+    parts = [
+        f"{_short(each, inner, depth)}: {_short(dict.get(value, each), inner, depth, each)}"
+        if base is dict
+        else _short(each, inner, depth, name)
+        for each in first
+    ]
+    parts = sorted(parts)[:items] if sorting else parts
+    return _BRACKETS[base][0] + ", ".join(parts + ["…"] * (size > len(parts))) + _BRACKETS[base][1]
 
 
 def _details(name: str, value: Any) -> list[str]:
