@@ -12,7 +12,7 @@ from wuu_kernel.api.catalog import DescribeWorkspace, DiscoverModels
 from wuu_kernel.api.management import ListPlugins, RefreshPlugins
 from wuu_kernel.api.settings import DescribeSettings, SetSetting
 from wuu_kernel.api.ui import DescribeUi
-from wuu_kernel.errors import InvalidRequest, ProviderError, WuuError
+from wuu_kernel.errors import InvalidRequest, ProviderError, RequestConflict, WuuError
 from wuu_kernel.testing import ScriptedModel, TestHost
 from wuu_kernel.testing.wire import ModelServer
 
@@ -95,6 +95,13 @@ async def test_a_key_follows_a_new_address_only_when_entered_again(host, server,
 
     await save(host, "openai-chat", key=elsewhere.key)
     assert (await ask(host, "openai-chat")).text == "Elsewhere"
+
+
+async def test_a_key_is_refused_if_the_address_changed_behind_the_form(host, server, elsewhere):
+    await save(host, "anthropic", url=elsewhere.url)
+    with pytest.raises(RequestConflict, match="has changed"):
+        await host.call(SetSetting("providers", "anthropic.key", server.key, address=server.url))
+    assert (await setting(host, "anthropic.key")).value is False
 
 
 async def test_a_servers_key_does_not_fall_to_the_vendor_when_its_address_goes(host, server):

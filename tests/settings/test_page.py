@@ -110,6 +110,8 @@ def test_a_pasted_key_leads_from_no_model_to_an_answer(lab, script, shared_model
     card = part(settings, "plugin-ui-card").filter(has_text="Anthropic")
     field(card, "Address").fill(url)
     assert lab.page.evaluate(HAS_SETTINGS_STYLES)
+    enter(card, "API key", "EMPTY")
+    expect(card.get_by_role("alert")).to_contain_text("leave this empty")
     enter(card, "API key", "sk-not-the-right-one")
     expect(card).to_contain_text(f"From Settings: {url}, with the saved key.")
     button(card, "Test connection").click()
@@ -260,7 +262,7 @@ def test_appearance_settles_replacements_and_leads_back_to_the_default(lab, plug
     button(settings, "Appearance").click()
     header = part(lab.panel, "conversation-header")
     for id in ("first", "second"):
-        field(settings, "header.conversation").select_option(f"{id}/header")
+        field(settings, "The conversation's header").select_option(f"{id}/header")
         expect(header).to_contain_text(f"Header of {id}")
 
     pinned = lab.page.locator('.jp-SideBar [title="Gauge of first"]')

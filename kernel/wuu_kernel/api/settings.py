@@ -33,7 +33,11 @@ class DescribeSettings(Call[tuple[SettingValue, ...]], frozen=True):
 
 
 class SetSetting(Call[None], frozen=True):
-    """Give a declared setting a value, or take it back with None. `scope` defaults to its own."""
+    """Give a declared setting a value, or take it back with None. `scope` defaults to its own.
+
+    For a secret with `sent_to`, `address` is the one that the user saw. If another holds by now,
+    the secret is refused.
+    """
 
     method = "settings.set"
     only_for = "user"
@@ -41,6 +45,7 @@ class SetSetting(Call[None], frozen=True):
     name: str
     value: Any
     scope: Literal["user", "workspace"] | None = None
+    address: str | None = None
     path: str = ""
 
 

@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from wuu_kernel import scrubbing
 from wuu_kernel.api import settings as api
 from wuu_kernel.api.plugin import GetOptions
-from wuu_kernel.errors import InvalidRequest, NotFound
+from wuu_kernel.errors import InvalidRequest, NotFound, RequestConflict
 from wuu_kernel.jsonfiles import editing
 from wuu_kernel.packages.options import check_value
 from wuu_kernel.plugins.listing import package_of
@@ -60,6 +60,8 @@ class SettingsService(HostService):
         home, root = self.host.config.home, workspace.root if scope == "workspace" else None
         sent_to = declared[name].sent_to if value else None
         address = workspace.supervisor.options(package).values[sent_to] if sent_to else None
+        if sent_to and request.address not in (None, address):
+            raise RequestConflict(f'"{sent_to}" has changed since you saw it. Look again.')
 
         def write() -> None:
             if is_secret:

@@ -86,12 +86,13 @@ function Welcome({ workspace, notebook }: { workspace?: WorkspaceInfo; notebook:
     <div class="wuu-centre" data-wuu-component="welcome">
       {workspace?.default_model === null ? (
         <EmptyState title="Set up a model">
-          <p class="wuu-setup" data-wuu-component="setup">
-            {workspace.setup}
-          </p>
+          <p>Paste a key, or connect to a server of your own.</p>
           <Button variant="primary" onClick={() => shell.openSettings("models")}>
             Open Settings
           </Button>
+          <p class="wuu-setup wuu-label" data-wuu-component="setup">
+            {workspace.setup}
+          </p>
         </EmptyState>
       ) : (
         <EmptyState title="What shall we look at?">

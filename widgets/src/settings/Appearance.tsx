@@ -3,6 +3,7 @@
 import type { Areas } from "../areas/areas";
 import type { Arranged, Group } from "../areas/arrangement";
 import { useQuery } from "../client/hooks";
+import type { NativeTarget } from "../generated/contract";
 import { Button, Checkbox, ErrorState, Page, Row, Section, Select, Stack, Text } from "../kit";
 import { Kept } from "../plugins/essentials";
 import { type Contest, NATIVE } from "../plugins/placements";
@@ -10,10 +11,29 @@ import type { Workbench } from "../plugins/workbench";
 
 const GROUPS: Record<Group, string> = { navigation: "Pages", tool: "Tools" };
 
+const PARTS: Record<NativeTarget, string> = {
+  sidebar: "The list of sessions",
+  settings: "These settings",
+  catalog: "The plugin catalog",
+  "conversation.timeline": "The whole conversation",
+  "conversation.message": "Messages",
+  "conversation.item": "Items of a conversation",
+  "conversation.process": "Reasoning and tool calls",
+  "conversation.tool-activity": "Tool cards",
+  "conversation.composer": "The composer",
+  "header.conversation": "The conversation's header",
+  "header.workspace": "The header of tools",
+  "navigation.primary": "The list of pages and tools",
+  "app.status": "Status bar items",
+  "content.preview": "Previews of files",
+};
+
 export function Appearance(props: { workbench: Workbench; areas: () => Promise<Areas> }) {
   const { workbench } = props;
   const { theme, extend_theme, default_ui } = workbench.appearance.value;
-  const { contests } = workbench.placements.value;
+  const contests = workbench.placements.value.contests.sort(
+    (a, b) => b.candidates.length - a.candidates.length,
+  );
   const themes = workbench.themes.value;
   const areas = useQuery(props.areas, []);
   const absent = !!theme && !themes.some(({ id }) => id === theme);
@@ -80,13 +100,14 @@ export function Appearance(props: { workbench: Workbench; areas: () => Promise<A
 
 function Replacement({ contest, workbench }: { contest: Contest; workbench: Workbench }) {
   const { place, target, key, candidates, winner } = contest;
+  const part = PARTS[target as NativeTarget];
   const options = candidates.map(({ name, title, plugin }) => ({
     value: name,
     label: `${workbench.translate(plugin, title)} (${plugin})`,
   }));
   return (
     <Select
-      label={key ? `${target}, for ${key}` : target}
+      label={key ? `${part}: ${key}` : part}
       description={candidates.length > 1 ? `${candidates.length} compete for it.` : undefined}
       value={winner?.name ?? NATIVE}
       options={[...options, { value: NATIVE, label: "wuu's own" }]}

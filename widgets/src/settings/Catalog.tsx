@@ -24,6 +24,7 @@ export function Catalog({ list, formOf }: Props) {
   function cards({ plugins, workspace, safe_mode }: PluginList, bundled: boolean) {
     return plugins
       .filter(({ kind }) => (kind === "bundled") === bundled)
+      .sort((a, b) => Number(b.state === "untrusted") - Number(a.state === "untrusted"))
       .map((plugin) => (
         <PluginCard
           key={JSON.stringify([plugin.id, plugin.binding])}

@@ -48,6 +48,7 @@ export function PluginCard({ plugin, path, heldBySafeMode, after, openForm }: Pr
   const [word, tone] = STATES[state];
   const managed = kind !== "cell";
   const added = managed && kind !== "bundled";
+  const versioned = added && plugin.version !== "0";
   const enabling = state === "disabled" && !heldBySafeMode;
 
   const enableIn = (scope: "user" | "workspace", enabled: boolean) =>
@@ -93,7 +94,7 @@ export function PluginCard({ plugin, path, heldBySafeMode, after, openForm }: Pr
   );
   const title = (
     <>
-      {reveal(plugin.name)} {added && <Text variant="small">{reveal(plugin.version)}</Text>}{" "}
+      {reveal(plugin.name)} {versioned && <Text variant="small">{reveal(plugin.version)}</Text>}{" "}
       <Badge tone={tone}>{word}</Badge>
     </>
   );

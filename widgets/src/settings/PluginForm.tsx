@@ -3,7 +3,7 @@
 import type { PluginInfo, Setting, SettingValue } from "../generated/wire";
 import { Button, Checkbox, Form, Notice, Page, Row, Section, Select, TextInput } from "../kit";
 import type { Workbench } from "../plugins/workbench";
-import { type Change, useDeclared } from "./declared";
+import { type Change, scopeOf, secretProps, useDeclared } from "./declared";
 import { Loaded } from "./loading";
 
 export function PluginForm({ workbench, plugin }: { workbench: Workbench; plugin: PluginInfo }) {
@@ -21,7 +21,7 @@ export function PluginForm({ workbench, plugin }: { workbench: Workbench; plugin
       >
         {entries.map((entry) => (
           <div key={entry.name} class="wuu-setting" data-wuu-component="setting">
-            <Field entry={entry} say={say} save={declared.save} />
+            <Field entry={entry} all={all} say={say} save={declared.save} />
           </div>
         ))}
       </Section>
@@ -47,22 +47,25 @@ export function PluginForm({ workbench, plugin }: { workbench: Workbench; plugin
 
 interface FieldProps {
   entry: SettingValue;
+  all: readonly SettingValue[];
   say: (text?: string) => string;
   save: (...changes: Change[]) => Promise<void>;
 }
 
-function Field({ entry, say, save }: FieldProps) {
+function Field({ entry, all, say, save }: FieldProps) {
   const { name, setting, value, layer } = entry;
   const label = say(setting.title) || name;
-  const description = [say(setting.description), ...notes(entry)].filter(Boolean).join(" ");
-  // A value of the user's for this workspace would hide one that was saved for all.
-  const scope = layer === "user_here" ? "workspace" : undefined;
+  const address = all.find((each) => each.name === setting.sent_to)?.value as string | undefined;
+  const description = [say(setting.description), ...notes(entry, address)]
+    .filter(Boolean)
+    .join(" ");
+  const scope = scopeOf(entry);
   const set = (next: unknown) => save({ name, value: next, scope });
   const common = { label, description };
 
   if (setting.type === "secret") {
     const submit = ({ secret }: Record<string, unknown>) =>
-      String(secret).trim() && save({ name, value: String(secret).trim() });
+      String(secret).trim() && save({ name, value: String(secret).trim(), address });
     return (
       <>
         <Form onSubmit={submit}>
@@ -113,9 +116,6 @@ function Field({ entry, say, save }: FieldProps) {
   );
 }
 
-export const secretProps = ({ value }: SettingValue) =>
-  ({ type: "password", placeholder: value ? "Saved. Type to replace it." : "Not saved" }) as const;
-
 /** An emptied number or address goes back to its default. The host checks the rest. */
 function parse(typed: string, { type }: Setting): string | number | null {
   if (type === "string") return typed;
@@ -125,7 +125,7 @@ function parse(typed: string, { type }: Setting): string | number | null {
   return Number(text);
 }
 
-function notes({ setting, layer, withheld }: SettingValue): (string | false)[] {
+function notes({ setting, layer, withheld }: SettingValue, address?: string): (string | false)[] {
   const { minimum: low, maximum: high, scope, apply } = setting;
   const range =
     low != null && high != null
@@ -137,6 +137,7 @@ function notes({ setting, layer, withheld }: SettingValue): (string | false)[] {
     layer === "workspace" && "This value comes from .wuu/settings.json.",
     layer === "user" && scope === "workspace" && "This is your value for all workspaces.",
     layer === "user_here" && scope !== "workspace" && "This is your value for this workspace.",
+    !!address && `It is for ${address} only.`,
     withheld && "It was entered for another address, so it is not used. Enter it again.",
   ];
 }

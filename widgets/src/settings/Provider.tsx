@@ -3,12 +3,14 @@
 import { useRef, useState } from "preact/hooks";
 import type { ProviderStatus, SettingValue, WorkspaceInfo } from "../generated/wire";
 import { Badge, Button, Card, Fold, Form, Notice, Row, TextInput } from "../kit";
-import { type Change, useDeclared } from "./declared";
+import { type Change, scopeOf, secretProps, useDeclared } from "./declared";
 import { Loaded } from "./loading";
-import { secretProps } from "./PluginForm";
 
 /** Any plugin's provider gets the form, if the plugin declares these two settings. */
 export const accessSettings = (id: string) => ({ url: `${id}.url`, key: `${id}.key` });
+
+/** Such as "none" or "EMPTY", which the manuals of local servers give in place of a key. */
+const PLACEHOLDER = /^[a-z_-]{1,11}$/i;
 
 interface Props {
   id: string;
@@ -100,11 +102,18 @@ function Access({ url, secret, address, save }: AccessProps) {
   async function submit(values: Record<string, unknown>) {
     const [typedUrl, typedKey] = [String(values.url).trim(), String(values.key).trim()];
     if (typedUrl === shown && !typedKey) return;
-    const key = typedKey ? [{ name: secret.name, value: typedKey }] : [];
-    await save({ name: url.name, value: typedUrl || null }, ...key);
+    if (typedKey && !typedUrl) throw new Error("Enter the address that this key is for.");
+    if (PLACEHOLDER.test(typedKey)) {
+      throw new Error(
+        "wuu would blank out that word in every session. If the server needs no key, leave this empty. If that is its key, set it in the environment.",
+      );
+    }
+    const key = typedKey ? [{ name: secret.name, value: typedKey, address: typedUrl }] : [];
+    await save(moveTo(typedUrl || null), ...key);
   }
 
-  const forget = () => save({ name: secret.name, value: null }, { name: url.name, value: null });
+  const moveTo = (value: string | null) => ({ name: url.name, value, scope: scopeOf(url) });
+  const forget = () => save({ name: secret.name, value: null }, moveTo(null));
   return (
     <>
       <Form onSubmit={submit}>

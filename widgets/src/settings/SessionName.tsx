@@ -6,7 +6,7 @@ import { titleOf } from "../panel/sessionMenu";
 
 export function SessionName({ session }: { session: Session }) {
   const facts = [
-    session.workspace.split(/[\\/]/).at(-1),
+    `In ${session.workspace.split(/[\\/]/).at(-1)}`,
     session.visibility === "plugin" && `private to ${session.owner}`,
     session.archived && "archived",
   ];

@@ -37,7 +37,7 @@ export function Usage() {
     <Page title="Budgets and usage">
       <Section
         title="Budgets"
-        description="A session that reaches one pauses until you continue it."
+        description="A session that reaches one pauses until you continue it. A change is saved when you leave its field."
       >
         <Loaded from={preferences}>
           {({ budgets }) => (
