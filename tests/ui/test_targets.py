@@ -157,6 +157,24 @@ def test_the_default_ui_can_be_restored_whatever_was_replaced(lab, plugins):
     expect(lab.composer).to_be_visible()
 
 
+def test_plugins_can_be_managed_under_any_settings_or_catalog(lab, plugins):
+    count = "Mine: ${snapshot.plugins.length > 0 && 'some plugins'}"
+    plugins.install("shop", js=draws("all", "catalog", count))
+    plugins.install("greedy", js=draws("all", "settings", "All mine"))
+    lab.command("wuu:settings", page="plugins")
+    tab = lab.page.locator("#jp-main-dock-panel")
+    expect(tab).to_contain_text("All mine")
+    button(tab, "Show wuu's own settings").click()
+    expect(part(tab, "essential").filter(has_text="greedy")).to_be_visible()
+
+    plugins.disable("greedy")
+    expect(tab).to_contain_text("Mine: some plugins")
+    expect(part(tab, "essential").filter(has_text="shop")).to_be_visible()
+    plugins.install("shop", js=draws("all", "catalog", "Around ${fallback}", mode="wrap"))
+    expect(part(part(tab, "contribution"), "essential").filter(has_text="shop")).to_be_visible()
+    expect(part(tab, "essential").filter(has_text="shop")).to_have_count(1)
+
+
 def test_a_replaced_composer_works_through_its_actions(lab, script, plugins):
     markup = """<${ui.Button} onClick=${() => actions["set-draft"]("Canned")}>Fill<//>
         <${ui.Button} onClick=${actions.submit}>Send ${snapshot.draft}<//>"""

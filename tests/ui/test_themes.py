@@ -1,17 +1,26 @@
 """Themes dress the host and every plugin alike, and all of it stays accessible."""
 
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_findings
 from tests.browser.lab import button, part
 from tests.support.server import eventually
 from tests.ui.packages import theme
 from wuu_kernel.testing import call
 
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 PURPLE, LIME = "rgb(128, 0, 128)", "rgb(0, 255, 0)"
+ANSWER = """**North** leads. See [the notes](https://example.org).
+
+| Region | Revenue in the first quarter | Revenue in the second quarter | Share |
+|---|---|---|---|
+| North | 165 | 170 | 67% |
+
+```python
+@cached
+def total(rows=120, exact=True):
+    return rows.sum("revenue") ** 2  # Not rounded
+```"""
 COUNTER = """
     const clicks = api.signal(0);
     const render = () => html`<${ui.Card} title=${api.id}>
@@ -34,10 +43,12 @@ def light_again(lab):
 
 
 def test_plugins_that_know_nothing_of_each_other_all_take_the_theme(lab, plugins):
-    areas = {"tool": "workspaceTools", "page": "navigation", "options": "settingsPages"}
+    areas = {"tool": "workspaceTools", "page": "navigation"}
     for id, area in areas.items():
         plugins.install(id, js=COUNTER, **{area: [{"id": "entry", "view": "view", "title": id}]})
-    plugins.install("paint", themes=[theme(color_accent="purple", radius_panel="13px")])
+    plugins.install("form", settings={"word": {"type": "string", "title": "A word"}})
+    paint = theme(color_accent="purple", control_field_background="lime", radius_panel="13px")
+    plugins.install("paint", themes=[paint])
 
     def each_view():
         for id in areas:
@@ -54,7 +65,12 @@ def test_plugins_that_know_nothing_of_each_other_all_take_the_theme(lab, plugins
         expect(card).to_have_css("border-radius", "13px")
     boxes = [card.bounding_box() for card, _ in each_view()]
 
+    lab.command("wuu:settings", page="plugin:form")
+    field = lab.page.get_by_label("A word")
+    expect(field).to_have_css("background-color", LIME)
+
     plugins.disable("paint")
+    expect(field).not_to_have_css("background-color", LIME)
     for (card, counter), box in zip(each_view(), boxes, strict=True):
         expect(counter).not_to_have_css("background-color", PURPLE)
         assert card.bounding_box() == box
@@ -95,25 +111,13 @@ def converse(lab, script):
     script.add(
         "1. Count the `rows`\n2. Write a note",
         call("run_shell", command="printf 'North 165\\nSouth 80\\n'"),
-        "**North** leads. See [notes](https://example.org).\n```python\nx = f(1, 'a') # Ok\n```",
+        ANSWER,
         call("write_file", path="summary.md", content="North leads.\n"),
     )
     lab.choose(part(lab.panel, "driver-picker"), "Plan and execute")
     lab.send("Which region leads?")
     button(lab.panel, "Allow once").click()
     expect(part(lab.panel, "approval")).to_contain_text("summary.md")
-
-
-def serious_findings(page):
-    if not page.evaluate("'axe' in window"):
-        page.evaluate(AXE.read_text(encoding="utf-8"))
-    found = page.evaluate("axe.run('.wuu')")["violations"]
-    return [
-        (each["id"], node["html"], node["failureSummary"])
-        for each in found
-        for node in each["nodes"]
-        if each["impact"] in ("serious", "critical")
-    ]
 
 
 def test_the_examples_are_accessible_in_every_theme(lab, script, plugins, light_again):
@@ -129,17 +133,12 @@ def test_the_examples_are_accessible_in_every_theme(lab, script, plugins, light_
         lab_theme(lab, mode)
         for id in (None, "deep-sea", "manga-paper"):
             lab.command("wuu:set-theme", id=id)
-            lab.page.wait_for_function(
-                "!document.getAnimations().some((a) => a.transitionProperty)"
-            )
             assert serious_findings(lab.page) == [], (mode, id)
 
     controls = panel.locator(":is(button, a, textarea, [tabindex='0']):not(:disabled):visible")
     controls.first.focus()
     for control in controls.all()[1:]:
         lab.page.keyboard.press("Tab")
-        while lab.page.evaluate("document.activeElement.matches('pre:not([tabindex])')"):
-            lab.page.keyboard.press("Tab")  # The browser also stops at code that scrolls.
         expect(control).to_be_focused(timeout=1000)
     button(panel, "Stop").click()
     expect(part(panel, "turn", state="interrupted")).to_be_visible()

@@ -33,10 +33,12 @@ const STYLE = `
 export function activate({ html, t, registerStyle, registerSurface }) {
   function Gauge({ snapshot: { turns }, fallback }) {
     const done = turns.filter(({ status }) => status === "completed").length;
+    const mark = ({ id, status, input }) =>
+      html`<i key=${id} title=${input} data-wuu-state=${status} />`;
     return html`
       <div class="deep-gauge">
         <span>${t("{done} of {all} answered", { done, all: turns.length })}</span>
-        ${turns.map(({ id, status, input }) => html`<i key=${id} title=${input} data-wuu-state=${status} />`)}
+        ${turns.map(mark)}
       </div>
       ${fallback}`;
   }

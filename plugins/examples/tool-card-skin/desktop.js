@@ -45,7 +45,8 @@ export function activate(api) {
     const { version, status, output, result, error, truncated } = snapshot;
     const command = snapshot.arguments?.command;
     // The native card says more about a denied call, and can fetch the rest of a long output.
-    if (version !== 1 || typeof command !== "string" || !WORDS[status] || truncated) return fallback;
+    if (version !== 1 || typeof command !== "string" || !WORDS[status] || truncated)
+      return fallback;
     const text = result ?? error ?? output;
     return html`
       <div class="terminal-card" data-wuu-state=${status}>

@@ -74,7 +74,13 @@ export function activate({ id, html, t, ui, registerPresenter, registerStyle }) 
   }
 
   const present = (name, title, render) =>
-    registerPresenter({ id: name, title, target: "conversation.item", key: `${id}/${name}`, render });
+    registerPresenter({
+      id: name,
+      title,
+      target: "conversation.item",
+      key: `${id}/${name}`,
+      render,
+    });
 
   registerStyle(STYLE);
   present("planned", "Checklist", Plan);
