@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 import textwrap
@@ -15,7 +16,8 @@ from wuu_kernel.api import management as api
 from wuu_kernel.errors import PluginError
 from wuu_kernel.plugins import slot, supervisor
 from wuu_kernel.records.content import text_of
-from wuu_kernel.testing import FakeClock, TestHost
+from wuu_kernel.records.events import ToolFinished
+from wuu_kernel.testing import FakeClock, TestHost, call
 
 CRASHING = """
 ctx.add_tool(lambda: os.getpid(), name="pid")
@@ -226,3 +228,53 @@ time.sleep(600)
             eventually(lambda: not any(map(is_running, pids)), timeout=10)
         finally:
             host.kill()
+
+
+STUCK = """
+import threading
+free = threading.Event()
+ctx.on_close(free.set)
+
+@ctx.tool(read_only=True)
+def hang() -> None:
+    free.wait()
+
+ctx.add_tool(lambda: "hi", name="say", read_only=True)
+ctx.add_tool(lambda: next(iter(())), name="first", read_only=True)
+"""
+
+
+@pytest.mark.parametrize("kind", ["process", "inline"])
+async def test_blocking_tools_that_hang_time_out_and_hold_up_no_other(host, packages, model, kind):
+    await host.install(packages.write("x", STUCK, runtime={"kind": kind, "timeout": 2}))
+    session = await host.create()
+    model.add([call("hang")] * 8, "Done.")
+    assert (await host.ask(session, "Go.")).state == "completed"
+    results = [each.result for each in await host.logged(session, ToolFinished)]
+    assert [each.outcome for each in results] == ["unknown"] * 8
+    assert "hang answered nothing for 2 s" in text_of(results[0].content)
+    assert await said(host) == "hi"
+    assert "StopIteration" in await said(host, "first")
+
+
+async def test_it_imports_what_the_host_can_but_not_the_workspace(host, packages, monkeypatch):
+    library = packages.write("library", None, files={"shared.py": ""})
+    (host.root / "cloned.py").write_text("")
+    path = [os.environ.get("PYTHONPATH", ""), str(library), ".", ""]
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(path))
+    body = """
+    from importlib.util import find_spec
+    ctx.add_tool(lambda: [bool(find_spec(name)) for name in ("shared", "cloned")], name="say")
+    """
+    await host.install(packages.write("x", body, runtime=PROCESS))
+    assert json.loads(await said(host)) == [True, False]
+
+
+async def test_the_exit_code_is_told_though_a_child_keeps_the_log_open(host, packages):
+    body = """
+    import subprocess
+    subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+    ctx.add_tool(lambda: os._exit(7), name="say")
+    """
+    await host.install(packages.write("x", body, runtime=PROCESS))
+    assert "exited with code 7" in await said(host)

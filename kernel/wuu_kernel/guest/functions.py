@@ -1,8 +1,12 @@
 """Plain typed functions as things that can be described in JSON Schema and called with JSON."""
 
 import asyncio
+import contextvars
 import inspect
+import threading
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from functools import partial
 from typing import Annotated, Any, get_type_hints
 
 import docstring_parser
@@ -60,7 +64,7 @@ async def run(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> A
     """Call a function of either kind. A blocking one gets a thread, so that it stalls nobody."""
     if inspect.iscoroutinefunction(function):
         return await function(*args, **keywords)
-    result = await asyncio.to_thread(function, *args, **keywords)
+    result = await _in_own_thread(partial(function, *args, **keywords))
     return await result if inspect.isawaitable(result) else result
 
 
@@ -84,6 +88,24 @@ def to_json(value: Any) -> Any:
 
 
 _NOISE = ("title", "additionalProperties")
+
+
+def _in_own_thread(work: Callable[[], Any]) -> asyncio.Future[Any]:
+    """No thread can be stopped, so a few calls that hang would use up a pool, and block exit."""
+    outcome: Future[Any] = Future()
+
+    def attempt() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(work())
+            except StopIteration:  # asyncio drops this one, and its caller waits for good.
+                outcome.set_exception(RuntimeError("The function raised StopIteration."))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+    context = contextvars.copy_context()
+    threading.Thread(target=context.run, args=[attempt], name="wuu plugin", daemon=True).start()
+    return asyncio.wrap_future(outcome)
 
 
 def _field(parameter: inspect.Parameter, hint: Any, description: str | None) -> Any:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from wuu_kernel.api.guest import Shutdown
-from wuu_kernel.errors import PluginError, StaleGeneration, WuuError
+from wuu_kernel.api.guest import RunTool, Shutdown
+from wuu_kernel.errors import Disconnected, PluginError, StaleGeneration, WuuError
 from wuu_kernel.packages.package import Package
 from wuu_kernel.plugins.report import Report
 from wuu_kernel.records.manifest import Manifest, RuntimeSpec
@@ -63,7 +63,7 @@ class Candidate:
 
     @property
     def patience(self) -> float:
-        return (self.manifest.runtime or RuntimeSpec()).timeout
+        return (self.manifest.runtime or RuntimeSpec()).patience
 
 
 class Generation:
@@ -111,7 +111,7 @@ class Generation:
                 self._idle.clear()
                 if declared and declared.serves(request):
                     return await declared.call(request, self.host)  # type: ignore[no-any-return]
-                return await self.link.call(request)
+                return await self._call_code(request)
         except TimeoutError:
             if deadline.expired():
                 raise self.stale() from None
@@ -139,6 +139,20 @@ class Generation:
         self.state = "draining" if grace else "closing"
         self.retiring.set()
         return self._drain_and_close(grace)
+
+    async def _call_code(self, request: Call[R]) -> R:
+        """A tool may hang while its process still answers, so only a time-out can tell."""
+        runtime = self.candidate.manifest.runtime
+        tool = request.name if isinstance(request, RunTool) else None
+        if not (tool and runtime and runtime.timeout):
+            return await self.link.call(request)
+        try:
+            async with asyncio.timeout(runtime.timeout):
+                return await self.link.call(request)
+        except TimeoutError:
+            problem = f"The tool {tool} answered nothing for {runtime.timeout:g} s."
+            self.complain(problem)
+            raise Disconnected(problem) from None
 
     async def _drain_and_close(self, grace: float) -> None:
         try:

@@ -21,7 +21,8 @@ class RuntimeSpec(Strict, frozen=True):
     """Where the plugin's code runs: the Python file `entry`, or any `command` that speaks the wire.
 
     A process gets `env`, and those of the host's variables that `pass_env` names. It has `timeout`
-    seconds to set up, and is restarted when it answers nothing for as long.
+    seconds to set up, and is restarted when it answers nothing for as long. A tool call may take
+    any time, unless `timeout` is given.
     """
 
     kind: Literal["process", "inline"] = "process"
@@ -31,7 +32,11 @@ class RuntimeSpec(Strict, frozen=True):
     args: tuple[str, ...] = ()
     env: dict[str, str] = {}
     pass_env: tuple[str, ...] = ()
-    timeout: Seconds = 30.0
+    timeout: Seconds | None = None
+
+    @property
+    def patience(self) -> float:
+        return self.timeout or 30.0
 
 
 class CommandTool(Strict, frozen=True):

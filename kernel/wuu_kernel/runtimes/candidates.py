@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import os
 import sys
 from pathlib import Path
 
@@ -60,5 +61,15 @@ def _runtime(package: Package, workspace: str, clock: Clock, report: Report) -> 
     else:
         # -P keeps the workspace, which nobody has trusted, off the import path.
         args = ("-P", "-m", "wuu_kernel.runtimes.child", str(entry))
-        launch = Launch(folder, workspace, sys.executable, args, spec.env, spec.pass_env, workspace)
-    return ProcessRuntime(package.id, launch, spec.timeout, report)
+        env = _search_paths() | spec.env
+        launch = Launch(folder, workspace, sys.executable, args, env, spec.pass_env, workspace)
+    return ProcessRuntime(package.id, launch, spec.patience, report)
+
+
+def _search_paths() -> dict[str, str]:
+    """Where this Python finds its packages. A relative entry would lead into the workspace."""
+    return {
+        name: os.pathsep.join(filter(os.path.isabs, os.environ[name].split(os.pathsep)))
+        for name in ("PYTHONPATH", "PYTHONUSERBASE", "LD_LIBRARY_PATH")
+        if name in os.environ
+    }

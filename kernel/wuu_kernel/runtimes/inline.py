@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from wuu_kernel.clock import Clock
 from wuu_kernel.guest.context import Context
+from wuu_kernel.guest.functions import run
 from wuu_kernel.guest.guest import Guest, Setup
 from wuu_kernel.rpc.calls import Link
 from wuu_kernel.rpc.router import Endpoint
@@ -28,7 +29,7 @@ def loading(load: Callable[[], Setup]) -> Setup:
     """A setup that first imports the real one, off the event loop."""
 
     async def setup(ctx: Context) -> None:
-        result = (await asyncio.to_thread(load))(ctx)
+        result = (await run(load))(ctx)
         if asyncio.iscoroutine(result):
             await result
 

@@ -76,7 +76,7 @@ class ProcessRuntime:
                 await self._errors.ended.wait()
                 while tree.process.poll() is None:
                     await asyncio.sleep(0.005)
-        code = tree.process.returncode
+        code = tree.process.poll()
         if code is None:
             return "closed its output"
         return f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
