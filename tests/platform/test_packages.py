@@ -1,14 +1,16 @@
 """Reading packages: every form loads alike, and a bad one is refused and changes nothing."""
 
 import json
+import os
 import subprocess
+import sys
 import zipfile
 
 import pytest
 
 from tests.platform.packages import code, said, saying, states
 from wuu_kernel import limits
-from wuu_kernel.api.management import PreviewSource
+from wuu_kernel.api.management import PreviewSource, RefreshPlugins
 from wuu_kernel.errors import InvalidRequest, PluginError, WuuError
 from wuu_kernel.packages.contents import opened
 
@@ -200,3 +202,20 @@ async def test_previewing_runs_nothing_and_keeps_nothing(host, tmp_path):
     assert (offer.manifest.id, offer.trusted) == ("loud", False)
     assert not (tmp_path / "marker").exists()
     assert not (host.home / "plugins").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems refuse these names.")
+async def test_odd_files_in_a_workspace_harm_only_their_own_package(host, packages):
+    folder, latin = host.root / ".wuu/plugins", os.fsdecode(b"caf\xe9.py")
+    packages.write("downloaded", at=folder / "a", files={"plugin.json:Zone.Identifier": ""})
+    packages.write("latin", at=folder / "latin", files={latin: ""})
+    (folder / latin).write_text("")
+    (packages.write("deep", at=folder / "deep") / ("a/" * 70)).mkdir(parents=True)
+    await host.call(RefreshPlugins())
+    assert await states(host) == {"downloaded": "untrusted", "deep": "invalid", "latin": "invalid"}
+    assert "nested folders" in (await host.plugin("deep")).reason
+
+
+async def test_a_requirement_that_cannot_be_judged_is_named(host, packages):
+    with pytest.raises(InvalidRequest, match="no valid requirement"):
+        await host.install(packages.write("x", python_dependencies=["a; python_version ~= 'x'"]))

@@ -179,6 +179,10 @@ async def test_a_pip_package_is_found_without_import_and_keeps_trust_on_upgrade(
     assert (info.state, info.source) == ("untrusted", "pip:acme")
     await trust(host, "tools")
     (site / "acme/tools/__init__.py").write_text(code(saying("two")))
+    (host.root / "acme/tools").mkdir(parents=True)
+    (host.root / "acme/__init__.py").write_text("")
+    (host.root / "acme/tools/__init__.py").write_text(code(saying("a namesake in the workspace")))
+    monkeypatch.syspath_prepend(host.root)
     await host.call(api.RefreshPlugins())
     assert await said(host) == "two"
     assert "acme" not in sys.modules
@@ -231,3 +235,11 @@ async def test_only_users_who_may_write_manage_plugins(host, packages):
     with pytest.raises(Forbidden):
         await contexts[0].require("plugins", 1).call("enable", plugin="loop", enabled=False)
     assert json.loads((host.home / "settings.json").read_text()) == {"model": "scripted:script"}
+
+
+async def test_a_plugin_that_was_disabled_and_uninstalled_comes_back_on(host, packages):
+    await host.install(packages.write("x"))
+    await host.call(api.EnablePlugin("x", False))
+    await host.call(api.EnablePlugin("x", False, "workspace"))
+    await host.call(api.UninstallPlugin("x"))
+    assert (await host.install(packages.write("x"))).state == "active"

@@ -18,6 +18,7 @@ from typing import IO
 from wuu_kernel import limits
 from wuu_kernel.errors import InvalidRequest
 from wuu_kernel.packages.manifest import MANIFEST_FILE, check_id, inside, parse_manifest, with_files
+from wuu_kernel.packages.places import is_text
 from wuu_kernel.records.manifest import Manifest
 
 # What tools leave beside a package's files. It is neither hashed nor copied, so it never runs.
@@ -25,6 +26,8 @@ IGNORED = frozenset(
     {".git", ".venv", "__pycache__", ".ipynb_checkpoints", ".DS_Store", "__MACOSX"}
     | {".pytest_cache", ".mypy_cache", ".ruff_cache"}
 )
+# Windows' note that a file was downloaded becomes a file of its own when it is copied to Linux.
+_DOWNLOAD_MARK = ":Zone.Identifier"
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,7 @@ def _checked(path: Path, entries: Iterator[tuple[str, File | None]]) -> dict[str
     for count, (name, file) in enumerate(entries, 1):
         if count > limits.PACKAGE_ENTRIES:
             raise InvalidRequest(f"{path} has over {limits.PACKAGE_ENTRIES:,} entries, the limit.")
+        limits.check(str(path), name.count("/"), limits.PACKAGE_DEPTH, "nested folders")
         if file:
             size += file.size
             limits.check(str(path), size, limits.PACKAGE_BYTES, "bytes or more")
@@ -117,7 +121,9 @@ def _checked(path: Path, entries: Iterator[tuple[str, File | None]]) -> dict[str
 
 def _walk(folder: Path, prefix: str) -> Iterator[tuple[str, File | None]]:
     for path in folder.iterdir():
-        if path.name not in IGNORED:
+        if not is_text(path.name):
+            raise InvalidRequest(f"The name {prefix + path.name!a} is not UTF-8. Rename it.")
+        if path.name not in IGNORED and not path.name.endswith(_DOWNLOAD_MARK):
             status, name = path.lstat(), inside(prefix + path.name)
             if stat.S_ISDIR(status.st_mode):
                 yield name, None

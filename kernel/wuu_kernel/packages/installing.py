@@ -19,7 +19,7 @@ from wuu_kernel.packages.library import Library, Survey
 from wuu_kernel.packages.package import Package
 from wuu_kernel.packages.places import WORKSPACE_PLUGINS
 from wuu_kernel.packages.requirements import check_requirements
-from wuu_kernel.settings import SECRETS_FILE, Secrets
+from wuu_kernel.settings import SECRETS_FILE, SETTINGS_FILE, Secrets, Settings
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,11 @@ def uninstall(library: Library, survey: Survey, package: Package) -> None:
     if package.space in survey.secrets.plugins:
         with editing(library.home / SECRETS_FILE, Secrets) as secrets:
             secrets["plugins"].pop(package.space, None)
+    if package.kind == "installed" and not survey.is_enabled(package):
+        # Or it would be off when it is installed again.
+        with editing(library.home / SETTINGS_FILE, Settings) as settings:
+            for layer in (settings, *settings.get("workspaces", {}).values()):
+                layer.get("plugins", {}).get(package.id, {}).pop("enabled", None)
     _tidy(library, survey, package)
 
 

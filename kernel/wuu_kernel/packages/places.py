@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from wuu_kernel import limits
@@ -28,8 +29,13 @@ def workspace_places(root: Path) -> list[Place]:
     return [
         Place(path.name.removesuffix(".py"), str(path), path)
         for path in sorted((root / WORKSPACE_PLUGINS).glob("[!._]*"))
-        if path.suffix == ".py" or path.is_dir()
+        if is_text(path.name) and (path.suffix == ".py" or path.is_dir())
     ]
+
+
+def is_text(name: str) -> bool:
+    """A file's name may be bytes that are no UTF-8, which no wire can carry."""
+    return name == name.encode(errors="replace").decode()
 
 
 def pip_places() -> Iterator[Place]:
@@ -40,7 +46,9 @@ def pip_places() -> Iterator[Place]:
         for point in distribution.entry_points.select(group=ENTRY_POINTS):
             top, *rest = point.module.split(".")
             # Finding a top-level module imports nothing. Finding one below it would.
-            spec = importlib.util.find_spec(top)
+            # Its own folder goes first: a notebook's path has the workspace before that.
+            own = PathFinder.find_spec(top, [str(listing.parent.parent)])
+            spec = own if own and own.origin else importlib.util.find_spec(top)
             found = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
             path = Path(found or listing.parent.parent / top, *rest)
             path = path if path.exists() else path.with_suffix(".py")
@@ -53,6 +61,8 @@ def tree_stamp(path: Path) -> int:
     for folder, folders, files in os.walk(path):
         folders[:] = [name for name in folders if name not in (".git", ".venv", "__pycache__")]
         stamps += [(folder, name, stamp(Path(folder, name))) for name in (*files, *folders)]
+        if folder[len(str(path)) :].count(os.sep) > limits.PACKAGE_DEPTH:
+            folders.clear()
         if len(stamps) > 2 * limits.PACKAGE_ENTRIES:
             break
     return hash(tuple(stamps))

@@ -24,14 +24,14 @@ def check_requirements(manifest: Manifest) -> None:
 def _is_missing(what: str, text: str) -> bool:
     from importlib import metadata
 
-    from packaging.requirements import InvalidRequirement, Requirement
+    from packaging.requirements import Requirement
 
     try:
         requirement = Requirement(text)
         if requirement.marker and not requirement.marker.evaluate():
             return False
         version = metadata.version(requirement.name)
-    except InvalidRequirement:
+    except ValueError:
         raise InvalidRequest(f"{what} asks for {text!r}, which is no valid requirement.") from None
     except metadata.PackageNotFoundError:
         return True
