@@ -81,7 +81,7 @@ async def test_a_receipt_sent_again_is_the_body_that_the_server_received(
         for name, value in server.environment(dialect).items():
             monkeypatch.setenv(name, value)
         async with TestHost(tmp_path, plugins=plugins) as host:
-            session = await host.create()
+            session = await host.create(model=f"{dialect}:script")
             for text in ("Plot", "Thanks"):
                 assert (await host.ask(session, text)).state == "completed"
         async with TestHost(tmp_path) as host:

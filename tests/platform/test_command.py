@@ -30,9 +30,11 @@ def server(start_jupyter):
 
 def test_with_no_server_a_plugin_is_made_packed_tried_and_kept(tmp_path):
     def wuu(*arguments, code=0):
-        return run(tmp_path, isolated_environment(tmp_path), *arguments, code=code)
+        env = isolated_environment(tmp_path) | {"WUU_MODEL": "paid:model"}
+        return run(tmp_path, env, *arguments, code=code)
 
     wuu("create", "words")
+    assert "1 passed" in wuu("test", "words")
     assert "is valid" in wuu("validate", "words")
     hash = wuu("pack", "words").split()[-1].rstrip(".")
     prompt = wuu("install", "words-0.1.0.zip", code=1)

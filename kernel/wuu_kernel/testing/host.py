@@ -1,6 +1,7 @@
 """A real host on a real store in a folder of the test's, with a client connected to it."""
 
 import importlib.util
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
@@ -76,6 +77,8 @@ class TestHost:
         )
 
     async def __aenter__(self) -> Self:
+        # The author's own model would win over the scripted one, and their tests would pay it.
+        self._hidden_model = os.environ.pop("WUU_MODEL", None)
         await self.host.start()
         self.workspace: Workspace = await self.host.workspaces.open(str(self.root.resolve()))
         self.client = self.connect()
@@ -83,6 +86,8 @@ class TestHost:
 
     async def __aexit__(self, *_: object) -> None:
         await self.host.close()
+        if self._hidden_model is not None:
+            os.environ["WUU_MODEL"] = self._hidden_model
 
     def connect(self, *, user: str = "tester", read_only: bool = False) -> TestClient:
         return TestClient(self.host, user, read_only)

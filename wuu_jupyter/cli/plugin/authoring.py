@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib.util
+import re
 import subprocess
 import sys
 import tempfile
@@ -33,12 +34,14 @@ _path = click.argument("path", default=".", type=click.Path(exists=True, path_ty
 def create(folder: Path) -> None:
     """Start a plugin in a new folder. The folder's name is its id."""
     check_id(folder.name)
+    # The tool is named after the plugin, so that two new plugins do not clash.
+    names = {"id": folder.name, "tool": "hello_from_" + re.sub(r"\W", "_", folder.name)[:50]}
     try:
         folder.mkdir(parents=True)
         for template in TEMPLATE.rglob("*.in"):
             target = folder / template.relative_to(TEMPLATE).with_suffix("")
             target.parent.mkdir(exist_ok=True)
-            text = Template(template.read_text(encoding="utf-8")).substitute(id=folder.name)
+            text = Template(template.read_text(encoding="utf-8")).substitute(names)
             target.write_text(text, encoding="utf-8")
     except OSError as error:
         raise click.ClickException(f"{folder} was not made: {error.strerror}.") from None

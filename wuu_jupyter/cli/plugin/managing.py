@@ -30,7 +30,10 @@ def install(source: str, yes: bool, limited: bool, here: bool) -> None:
 
     With --workspace it is copied to .wuu/plugins/, where you can commit it.
     """
-    showing.echo_state(install_from(Workbench(), source, yes, limited=limited, here=here))
+    info = install_from(Workbench(), source, yes, limited=limited, here=here)
+    showing.echo_state(info)
+    if info.state == "disabled" and not info.reason:
+        click.echo(f"Turn it on with: wuu plugin enable {info.id}")
 
 
 @click.command()

@@ -21,7 +21,7 @@ def visible(text: str) -> str:
 def echo_rows(rows: Iterable[Row], *, err: bool = False) -> None:
     for label, text in rows:
         if text:
-            click.echo(f"  {label:<14}{visible(text)}", err=err)
+            click.echo(f"  {label:<16}{visible(text)}", err=err)
 
 
 def echo_state(info: PluginInfo) -> None:
@@ -67,7 +67,7 @@ def manifest_rows(manifest: Manifest) -> Iterator[Row]:
     yield "Browser code", manifest.desktop.entry if manifest.desktop else ""
     for field, entries in asdict(manifest.contributes).items():
         names = entries if isinstance(entries, dict) else [entry.id for entry in entries]
-        yield field.replace("_", " ").capitalize()[:13], ", ".join(names)
+        yield field.replace("_", " ").capitalize(), ", ".join(names)
     for field in ("skills", "provides", "requires", "replaces", "breaks", "conflicts"):
         yield field.capitalize(), ", ".join(getattr(manifest, field) or ())
     yield "Python needs", ", ".join(manifest.python_dependencies)
