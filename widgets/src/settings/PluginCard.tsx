@@ -80,7 +80,7 @@ export function PluginCard({ plugin, path, heldBySafeMode, after, openForm }: Pr
 
   const actions = managed && (
     <>
-      {added && !trust && plugin.hash && (
+      {state === "untrusted" && (
         <Button variant="primary" onClick={review}>
           Review…
         </Button>
