@@ -15,6 +15,7 @@ from tests.support.server import eventually
 from wuu_kernel.testing import Gate, call
 
 READ = call("read_notebook")
+TAB_TIMEOUT = 4
 
 
 def run(source, **options):
@@ -24,7 +25,11 @@ def run(source, **options):
 @pytest.fixture(scope="module")
 def server(start_jupyter, shared_model_server):
     keys = shared_model_server.environment("openai") | shared_model_server.environment("anthropic")
-    options = {"base_url": "/user/ada/", "argv": ["--WuuApp.tab_timeout=4"], "env": keys}
+    options = {
+        "base_url": "/user/ada/",
+        "argv": [f"--WuuApp.tab_timeout={TAB_TIMEOUT}"],
+        "env": keys,
+    }
     with start_jupyter(lab=True, **options) as server:
         yield server
 
@@ -273,3 +278,24 @@ def test_an_embedded_host_leaves_alone_a_tab_that_has_no_kernel(tab, script, pat
     (refused,) = wuu.session(approve="all", notebook=path).send("Go").tool_calls
     assert "is open in the Jupyter server" in refused.output
     assert len(cells(path)) == 2
+
+
+def test_a_slow_save_does_not_replace_what_the_agent_writes_meanwhile(tab, agent, path):
+    held = []
+
+    def hold_the_first_save(route):
+        if route.request.method == "PUT" and not held:
+            held.append(route)
+        else:
+            route.continue_()
+
+    tab.page.route("**/api/contents/**", hold_the_first_save)
+    tab.type(0, "0")
+    with tab.page.expect_request(lambda sent: sent.method == "PUT" and "/contents/" in sent.url):
+        tab.page.keyboard.press("Control+s")
+    agent.start(call("insert_cell", source="last"))
+    tab.page.wait_for_timeout(1000 * (TAB_TIMEOUT + 1))  # The agent gives up on the tab.
+    held[0].continue_()
+    tab.shows(["x = 10", "print(x)", "last"])
+    agent.finish()
+    assert sources(path) == ["x = 10", "print(x)", "last"]

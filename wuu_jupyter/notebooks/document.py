@@ -26,7 +26,7 @@ from wuu_jupyter.notebooks.protocol import (
     WholeCell,
 )
 from wuu_jupyter.notebooks.stored import Stored
-from wuu_jupyter.notebooks.tabs import Gone, Tab, Tabs
+from wuu_jupyter.notebooks.tabs import SAVING_SLOWNESS, Gone, Tab, Tabs
 from wuu_kernel.errors import ToolError
 
 PROTECTED_TAG = "protected"
@@ -34,7 +34,6 @@ PROTECTED_TAG = "protected"
 Action = Literal["edit", "delete", "move", "run"]
 
 _ACTIONS: dict[type, Action] = {EditCell: "edit", DeleteCell: "delete", MoveCell: "move"}
-_SAVING_SLOWNESS = 6
 _ATTEMPTS = 4
 
 
@@ -149,8 +148,11 @@ class Document:
     async def _apply(self, change: CellChange) -> Applied:
         if self.tab:
             request = partial(ApplyChange, change=change)
-            return await self.tab.ask(self.path, request, _SAVING_SLOWNESS)
-        return await self.stored.apply(self._name, change)
+            return await self.tab.ask(self.path, request, SAVING_SLOWNESS)
+        async with self._shelf.tabs.turn_at(self.path):
+            if await self.stored.is_stale(self._name):
+                raise Gone
+            return await self.stored.apply(self._name, change)
 
     def _keyed(self, change: CellChange) -> CellChange:
         if isinstance(change, InsertCell | MoveCell) and change.after:
@@ -167,7 +169,7 @@ class Document:
         self.names.reorder(order)
 
     def _unsteady(self) -> ToolError:
-        return ToolError(f"The tabs that have {self._name} open keep going away. Read it again.")
+        return ToolError(f"{self._name} keeps changing hands, so this was given up. Read it again.")
 
 
 def check_unprotected(cell: CellOutline, action: Action) -> None:

@@ -109,6 +109,16 @@ class IsAgentVersion(Call[bool], frozen=True):
     version: str
 
 
+class ReserveFile(Call[None], frozen=True):
+    """Wait for a turn at the file, or end it. A save checks the file and then replaces it, so
+    whatever anybody wrote in between would be lost."""
+
+    method = "notebook.reserve"
+    only_for = "user"
+    path: str
+    reserved: bool
+
+
 # The host makes the calls below. A tab answers None when it no longer has the notebook.
 
 
@@ -154,5 +164,5 @@ class ShowOutputs(Call[bool | None], frozen=True):
     running: bool
 
 
-FROM_TABS = (HoldNotebooks, IsAgentVersion)
+FROM_TABS = (HoldNotebooks, IsAgentVersion, ReserveFile)
 TO_TABS = (CatchUp, ReadOutline, ReadCell, ApplyChange, ShowOutputs)

@@ -68,6 +68,11 @@ class Stored:
             return Applied(verdict)
         return Applied(verdict, await self.save(path, self._notebook | {"cells": cells}))
 
+    async def is_stale(self, path: str) -> bool:
+        if self._version is None:
+            return False
+        return (await self._get(path, content=False)).get("hash") != self._version
+
     def check_writable(self, path: str) -> None:
         if not self._writable:
             raise ToolError(f"{path} is read-only, so it was left as it is.")

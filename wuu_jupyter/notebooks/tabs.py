@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
-from wuu_jupyter.notebooks.protocol import CatchUp, HoldNotebooks, IsAgentVersion
+from wuu_jupyter.notebooks.protocol import CatchUp, HoldNotebooks, IsAgentVersion, ReserveFile
 from wuu_kernel.errors import Disconnected, WuuError
 from wuu_kernel.rpc.calls import Call, Link
 from wuu_kernel.rpc.router import serves
@@ -13,10 +14,11 @@ from wuu_kernel.rpc.router import serves
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 10.0
+SAVING_SLOWNESS = 6
 
 
 class Gone(Exception):
-    """The tab has closed the notebook, or does not answer. It may or may not have done the work."""
+    """The holder no longer has the notebook, or does not answer. It may have done the work."""
 
 
 class Tabs:
@@ -27,6 +29,11 @@ class Tabs:
         self.patience = patience
         self.connected: list[Tab] = []
         self.versions: dict[str, str | None] = {}
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def turn_at(self, notebook: str) -> asyncio.Lock:
+        """Whoever writes the file holds this, from checking it until it is saved."""
+        return self._turns.setdefault(notebook, asyncio.Lock())
 
     def holding(self, notebook: str) -> list["Tab"]:
         return [tab for tab in self.connected if notebook in tab.paths and not tab.silent]
@@ -54,6 +61,7 @@ class Tab:
         self.paths: dict[str, str] = {}
         self.silent = False
         self._tabs = tabs
+        self._reserved: dict[str, tuple[asyncio.Lock, asyncio.TimerHandle]] = {}
         self._catching_up: set[asyncio.Task[None]] = set()
 
     @serves
@@ -66,7 +74,25 @@ class Tab:
     def is_agent_version(self, request: IsAgentVersion, caller: object) -> bool:
         return self._tabs.versions.get(self._tabs.identify(request.path)) == request.version
 
+    @serves
+    async def reserve(self, request: ReserveFile, caller: object) -> None:
+        self._release(request.path)
+        if request.reserved:
+            turn = self._tabs.turn_at(self._tabs.identify(request.path))
+            await turn.acquire()
+            seconds = self._tabs.patience * SAVING_SLOWNESS
+            expiry = asyncio.get_running_loop().call_later(seconds, self._release, request.path)
+            self._reserved[request.path] = turn, expiry
+
+    def _release(self, path: str) -> None:
+        if path in self._reserved:
+            turn, expiry = self._reserved.pop(path)
+            expiry.cancel()
+            turn.release()
+
     def close(self) -> None:
+        for path in list(self._reserved):
+            self._release(path)
         with suppress(ValueError):
             self._tabs.connected.remove(self)
 

@@ -15,7 +15,7 @@ import type {
 import { Cells, isCode, rewrite } from "./cells";
 import { runOf } from "./merge";
 import { cutShort, kindsOf, showOutputs } from "./outputs";
-import { Syncing } from "./Syncing";
+import { type FileKeeper, Syncing } from "./Syncing";
 
 type Change = ApplyChange["change"];
 
@@ -35,10 +35,10 @@ export class OpenNotebook {
     private readonly context: NotebookPanel["context"],
     contents: Contents.IManager,
     views: () => NotebookPanel[],
-    isAgents: (version: string) => Promise<boolean>,
+    keeper: FileKeeper,
   ) {
     this.cells = new Cells(context.model, views);
-    this.syncing = new Syncing(context, contents, this.cells, isAgents, (replaced) => {
+    this.syncing = new Syncing(context, contents, this.cells, keeper, (replaced) => {
       for (const id of replaced) this.endRun(id);
     });
     context.model.contentChanged.connect(() => {
@@ -58,7 +58,7 @@ export class OpenNotebook {
   }
 
   outline(): Promise<NotebookOutline | null> {
-    return this.whenCurrent(async () => {
+    return this.whenCurrent("inTurn", async () => {
       const running = this.cells.running();
       const cells = this.cells.all().map((cell) => outlineOf(cell, running.has(cell.id)));
       const base = [...(this.syncing.base?.cells ?? [])];
@@ -81,7 +81,7 @@ export class OpenNotebook {
   }
 
   apply(change: Change, stop: AbortSignal): Promise<Applied | null> {
-    return this.whenCurrent(async () => {
+    return this.whenCurrent("toSave", async () => {
       // A tab that wakes up late finds that the host has done the work without it.
       if (stop.aborted) return null;
       const { model, contentsModel, localPath } = this.context;
@@ -172,8 +172,11 @@ export class OpenNotebook {
     return result;
   }
 
-  private whenCurrent<T>(work: () => Promise<T | null>): Promise<T | null> {
-    return this.syncing.inTurn(async () => {
+  private whenCurrent<T>(
+    how: "inTurn" | "toSave",
+    work: () => Promise<T | null>,
+  ): Promise<T | null> {
+    return this.syncing[how](async () => {
       // A tab that cannot read the file could not save it either, so the host goes without it.
       const there = await this.syncing.catchUp("anyone").catch(() => false);
       return there && !this.context.isDisposed ? work() : null;

@@ -8,6 +8,13 @@ import { type Base, merge, snapshot } from "./merge";
 
 type Context = NotebookPanel["context"];
 
+/** What the host knows and decides about the notebook's file. */
+export interface FileKeeper {
+  isAgents(version: string): Promise<boolean>;
+  /** Nobody else writes the file during `work`. */
+  reserving<T>(work: () => Promise<T>): Promise<T>;
+}
+
 export class Syncing {
   /** Null under collaboration, which does all this by itself. */
   base: Base | null;
@@ -21,7 +28,7 @@ export class Syncing {
     private readonly context: Context,
     private readonly contents: Contents.IManager,
     private readonly cells: Cells,
-    private readonly isAgents: (version: string) => Promise<boolean>,
+    private readonly keeper: FileKeeper,
     private readonly onReplaced: (ids: string[]) => void,
   ) {
     this.write = context.save.bind(context);
@@ -35,7 +42,7 @@ export class Syncing {
     };
     // Two saves at once take each other for a change on disk, so the user's wait their turn too.
     context.save = () =>
-      this.inTurn(async () => {
+      this.toSave(async () => {
         await this.catchUp("agent").catch(() => {}); // The save reports what is wrong.
         await this.save();
       });
@@ -47,7 +54,12 @@ export class Syncing {
     return done;
   }
 
-  /** Call it in turn. */
+  /** In turn, and with the file reserved. */
+  toSave<T>(work: () => Promise<T>): Promise<T> {
+    return this.inTurn(() => (this.base ? this.keeper.reserving(work) : work()));
+  }
+
+  /** Call it within `toSave`. */
   async save(): Promise<void> {
     const [before, saved] = [this.base, this.base && snapshot(this.cells)];
     await this.write();
@@ -63,7 +75,7 @@ export class Syncing {
     try {
       const { hash } = await contents.get(path, { content: false, hash: true });
       if (!hash || hash === this.version) return true;
-      if (whom === "agent" && !(await this.isAgents(hash))) return true;
+      if (whom === "agent" && !(await this.keeper.isAgents(hash))) return true;
       const file = await contents.get(path, { type: "notebook", content: true, hash: true });
       if (!context.isDisposed && path === context.path) this.take(file, this.base);
       return true;

@@ -4,6 +4,9 @@ import type { INotebookTracker, NotebookPanel } from "@jupyterlab/notebook";
 import type { ServiceManager } from "@jupyterlab/services";
 import { pageConnection } from "../lab/connection";
 import { OpenNotebook } from "./OpenNotebook";
+import type { FileKeeper } from "./Syncing";
+
+const RESERVING_MS = 15_000;
 
 export function serveNotebooks(tracker: INotebookTracker, services: ServiceManager.IManager): void {
   const connection = pageConnection(services.serverSettings);
@@ -17,17 +20,35 @@ export function serveNotebooks(tracker: INotebookTracker, services: ServiceManag
     connection.call("notebook.hold", { paths }).catch(() => {});
   }
 
+  // A save must never wait for a connection, or for long on another tab.
+  function keeperOf(context: NotebookPanel["context"]): FileKeeper {
+    const connected = () => connection.status.peek() === "open";
+    return {
+      isAgents: async (version) =>
+        connected() &&
+        connection.call("notebook.is_agent_version", { path: context.localPath, version }),
+      async reserving(work) {
+        if (!connected()) return work();
+        const path = context.localPath;
+        const reserve = (reserved: boolean, signal?: AbortSignal) =>
+          connection.call("notebook.reserve", { path, reserved }, signal).catch(() => {});
+        await reserve(true, AbortSignal.timeout(RESERVING_MS));
+        try {
+          return await work();
+        } finally {
+          reserve(false);
+        }
+      },
+    };
+  }
+
   async function add({ context }: NotebookPanel): Promise<void> {
     await context.ready;
     // Another drive has files of its own under the same paths. Collaboration's is the server's.
     const elsewhere = context.path !== context.localPath && !context.model.collaborative;
     if (context.isDisposed || open.has(context) || elsewhere) return;
     const views = () => tracker.filter((panel) => panel.context === context);
-    // A save must never wait for a connection. The question is asked again when that opens.
-    const isAgents = async (version: string) =>
-      connection.status.peek() === "open" &&
-      connection.call("notebook.is_agent_version", { path: context.localPath, version });
-    const notebook = new OpenNotebook(context, services.contents, views, isAgents);
+    const notebook = new OpenNotebook(context, services.contents, views, keeperOf(context));
     const arrive = () => {
       announce();
       notebook.catchUpWithAgent();
