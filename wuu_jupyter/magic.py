@@ -18,7 +18,7 @@ def register(shell: Any) -> None:
     shell.register_magic_function(wuu, "cell")
 
 
-@no_var_expand  # type: ignore[untyped-decorator]
+@no_var_expand
 def wuu(line: str, cell: str) -> "Turn":
     """Send the cell's text to the agent. The turn is the cell's result, and so becomes `_`.
 

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image as pillow
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_findings
 from tests.browser.lab import Lab, button, part
 from wuu_kernel.records.content import Image, text_of
 from wuu_kernel.testing import Gate, call
@@ -93,7 +94,9 @@ def test_mentions_send_a_variable_a_cell_and_a_file(lab, script):
     lab.composer.press_sequentially("@dat")
     expect(lab.panel.get_by_role("option", selected=True)).to_have_text("data/")
     lab.composer.press("Enter")
-    choose(lab, "", "Q1 Sales.csv")
+    expect(lab.panel.get_by_role("option", selected=True)).to_have_text("data/Q1 Sales.csv")
+    assert serious_findings(lab.page) == []
+    lab.composer.press("Enter")
     choose(lab, "@rate", "rate0.2", "Space")
     expect(chips(lab)).to_have_text(["sales", "Cell 2", "data/Q1 Sales.csv", "rate"])
     button(lab.panel, "Remove rate").click()
@@ -142,7 +145,7 @@ def test_pasted_and_dropped_images_arrive_scaled_on_white(lab, script):
 
 
 def test_the_selection_goes_along_until_it_is_left_out(lab, script):
-    script.add("One.", "Two.")
+    script.add("One.", "Two.", "Three.")
     selection = part(lab.panel, "composer-selection")
     cell(lab, 2).locator(".cm-line").first.click()
     expect(selection).to_have_text("Cell 2")
@@ -154,6 +157,11 @@ def test_the_selection_goes_along_until_it_is_left_out(lab, script):
     lab.ask("And now?")
     assert text_of(said(script)) == "And now?"
     selection.click()
+    cell(lab, 1).locator(".jp-InputPrompt").click()
+    lab.page.keyboard.press("Shift+ArrowDown")
+    expect(selection).to_have_text("Cells 1\N{EN DASH}2")
+    lab.ask("And these?")
+    assert all(each in text_of(said(script)) for each in ("import pandas", "np.int64(7)"))
 
 
 def test_editing_and_retrying_fork_and_keep_the_draft(lab, script):
@@ -258,6 +266,9 @@ def test_a_question_out_of_sight_raises_a_notification_that_opens_it(lab, script
     expect(part(lab.panel, "approval")).to_be_visible()
     expect(toast).to_have_count(0)
     lab.command("filebrowser:toggle-main")
+    expect(toast).to_have_count(1)
+    lab.reload()
+    lab.page.evaluate("jupyterapp.shell.collapseLeft()")
     expect(toast).to_have_count(1)
     lab.open_panel()
     expect(toast).to_have_count(0)

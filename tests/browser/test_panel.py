@@ -76,6 +76,8 @@ def test_inputs_queue_steer_and_come_back_from_history(lab, panel, script):
     messages = part(part(panel, "turn", state="completed"), "message")
     expect(messages).to_have_text(["First", "Working.", "Use euros", "Steered."])
     lab.composer.press("ArrowUp")
+    expect(lab.composer).to_have_value("Use euros")
+    lab.composer.press("ArrowUp")
     expect(lab.composer).to_have_value("Never mind")
 
 

@@ -12,6 +12,7 @@ from PIL import Image as pillow
 
 import wuu_jupyter as wuu
 from wuu_kernel.records.content import Image, text_of
+from wuu_kernel.testing import call
 
 pytestmark = pytest.mark.usefixtures("embedded")
 
@@ -94,16 +95,14 @@ print(wuu.session("s").send("Look", context=context, request_id="a").text)
         wuu.session("s").send("Look", context=[1], request_id="a")
 
 
-@pytest.mark.parametrize("first", ["%load_ext wuu_jupyter", "import wuu_jupyter"])
-def test_the_magics_cells_share_a_session_and_approve_only_their_own(env, script, first):
+def test_the_magics_cells_share_a_session_and_approve_only_their_own(env, script):
     from nbclient import NotebookClient
-
-    from wuu_kernel.testing import call
 
     script.add(call("run_python", code="n += 1"), "One.", call("run_python", code="n += 1"), "Two.")
     script.add("Apart.")
     cells = [
-        f"{first}\nimport sys; n = 0; rates = [0.25]; assert 'wuu_kernel' not in sys.modules",
+        "%load_ext wuu_jupyter\nimport sys; n = 0; rates = [0.25]\n"
+        "assert 'wuu_kernel' not in sys.modules",
         "%%wuu --approve all -c rates\nAdd {n} and $n",
         "%%wuu --model anthropic:other\nAgain",
         "print(n, _.text)",

@@ -199,6 +199,23 @@ def test_the_client_goes_on_after_its_socket_drops(notebook, script):
     assert notebook.run("print(turn.wait().text)") == "Half done."
 
 
+def test_the_magic_shows_its_turn_once_and_outlives_its_session(server, notebook, panel, script):
+    script.add("One.", "Two.")
+    (server.root / "notes.txt").write_text("Apricots.")
+    notebook.run("from pathlib import Path; notes = Path('notes.txt')")
+    shown = [
+        each["data"]
+        for each in notebook.finish(notebook.start("%%wuu -c notes\nRead"))
+        if "transient" in each
+    ]
+    assert all("application/vnd.wuu.turn+json" in each for each in shown)
+    assert shown[-1]["text/plain"] == "One."
+    assert "Apricots." in text_of(script.requests[0].messages[0].content)
+    panel.call("sessions.delete", session=notebook.run("print(_.session.id)"))
+    notebook.run("%%wuu\nAgain")
+    assert notebook.run("print(_.text)") == "Two."
+
+
 def test_with_no_page_connected_a_cell_asks_on_stdin(notebook, script):
     script.add(call("run_python", code="6 * 7"), "Done.")
     cell = notebook.start("turn = wuu.session().send('Go')", stdin=True)
@@ -212,10 +229,10 @@ def test_with_no_page_connected_a_cell_asks_on_stdin(notebook, script):
 def test_a_tools_output_is_live_while_a_cell_waits(notebook, panel, script, tmp_path, tool):
     code = HOLD.format(str(tmp_path / "go"))
     script.add(call(tool, code=code), "Done.")
-    session = notebook.run(f"""
+    session = notebook.run("""
 from wuu_kernel.sdk import Execution
 def count(execution: Execution, code: str) -> None:
-    exec(code, globals() | {{"print": lambda text, flush: execution.progress(text)}})
+    exec(code, globals() | {"print": lambda text, flush: execution.progress(text)})
 s = wuu.session(tools=[count], approve="all"); print(s.id)""")
     panel.call("sessions.watch", session=session)
     cell = notebook.start("s.send('Go')")

@@ -3,6 +3,7 @@
 import type { JupyterFrontEnd, JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { ICommandPalette } from "@jupyterlab/apputils";
 import { INotebookTracker, type Notebook } from "@jupyterlab/notebook";
+import { LabIcon } from "@jupyterlab/ui-components";
 import type { Compose } from "../composer/requests";
 import { hasError, offerFixes } from "./errors";
 
@@ -36,6 +37,7 @@ function activate(
     const cells = () => cellsFor(command, notebooks.currentWidget?.content);
     app.commands.addCommand(command, {
       label: ({ palette }) => (palette && label === "Explain" ? "Explain this cell" : label),
+      icon: ({ palette }) => (palette ? undefined : LabIcon.resolve({ icon: "wuu:icon" })),
       describedBy: { args: { type: "object", properties: { palette: { type: "boolean" } } } },
       isEnabled: () => cells().length > 0,
       isVisible: ({ palette }) => !!palette || command !== FIX || cells().length > 0,

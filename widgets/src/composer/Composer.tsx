@@ -154,32 +154,30 @@ function Box({ to, field, composing }: Props & { composing: Composing }) {
         escape={composing.stopEditing}
       />
       <div class="wuu-composer-row">
-        <div class="wuu-composer-context">
-          {offered && (
-            <ToggleChip
-              component="composer-notebook"
-              icon="notebook"
-              label={basename(offered)}
-              meaning={`The agent works in ${offered}`}
-              on={!!notebook}
-              toggle={to.toggleNotebook}
-            />
-          )}
-          {notebook && selection && (
-            <ToggleChip
-              component="composer-selection"
-              icon="cell"
-              label={labelOf(selection)}
-              meaning={
-                selection.text || selection.cells.length > 1
-                  ? "What you have selected goes along"
-                  : "The agent is told which cell you are at"
-              }
-              on={composing.selectionOn}
-              toggle={composing.toggleSelection}
-            />
-          )}
-        </div>
+        {offered && (
+          <ToggleChip
+            component="composer-notebook"
+            icon="notebook"
+            label={basename(offered)}
+            meaning={`The agent works in ${offered}`}
+            on={!!notebook}
+            toggle={to.toggleNotebook}
+          />
+        )}
+        {notebook && selection && (
+          <ToggleChip
+            component="composer-selection"
+            icon="cell"
+            label={labelOf(selection)}
+            meaning={
+              selection.text || selection.cells.length > 1
+                ? "What you have selected goes along"
+                : "The agent is told which cell you are at"
+            }
+            on={composing.selectionOn}
+            toggle={composing.toggleSelection}
+          />
+        )}
         <div class="wuu-composer-buttons">
           <input
             ref={picker}
