@@ -50,7 +50,9 @@ class Scope:
 
         def finished(_: object) -> None:
             self.effects.pop(effect, None)
-            if not task.cancelled() and (error := task.exception()):
+            error = None if task.cancelled() else task.exception()
+            # Tasks stop one by one, so a task can find its scope closed before its turn comes.
+            if error and not (self.closed and isinstance(error, StaleGeneration)):
                 log.error("%s failed", task.get_name(), exc_info=error)
 
         task.add_done_callback(finished)

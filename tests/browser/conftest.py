@@ -9,6 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.lab import Lab
 
+# The headless shell is Chromium without its own windows, and starts each page much faster.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
 expect.set_options(timeout=30_000)
 
 
@@ -16,7 +19,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        found = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+        found = map(shutil.which, BROWSERS)
         path = next(filter(None, found), playwright.chromium.executable_path)
         if not Path(path).exists():
             give_up = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -26,7 +29,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def server(start_jupyter):
-    with start_jupyter(lab=True, base_url="/user/ada/") as server:
+    with start_jupyter(lab=True, base_url="/user/name/") as server:
         yield server
 
 

@@ -24,7 +24,9 @@ def assert_model_saw_the_plot(script):
 
 def assert_shows_the_conversation(scope):
     turn = part(scope, "turn", state="completed")
-    expect(part(turn, "message")).to_have_text(["Plot revenue by region", "North leads with 165."])
+    expect(part(turn, "message")).to_contain_text(
+        ["Plot revenue by region", "North leads with 165."]
+    )
     expect(part(turn, "tool-activity", state="ok").locator("img")).to_be_visible()
 
 

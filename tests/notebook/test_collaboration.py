@@ -3,6 +3,7 @@
 It would change every other test's JupyterLab, so it is installed into a folder of its own.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -34,11 +35,11 @@ PACKAGES = [
 
 @pytest.fixture(scope="module")
 def server(start_jupyter, tmp_path_factory):
-    if not shutil.which("uv"):
+    if not (uv := os.environ.get("UV") or shutil.which("uv")):
         pytest.skip("uv is needed to install jupyter-collaboration.")
     folder = tmp_path_factory.mktemp("collaboration")
     options = ["--quiet", "--no-deps", "--python", sys.executable, "--target", folder]
-    subprocess.run(["uv", "pip", "install", *options, *PACKAGES], check=True)
+    subprocess.run([uv, "pip", "install", *options, *PACKAGES], check=True)
     env = {
         "PYTHONPATH": str(folder),
         "JUPYTER_PATH": str(folder / "share/jupyter"),

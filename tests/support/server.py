@@ -50,14 +50,18 @@ class JupyterServer:
         self.root.mkdir(parents=True, exist_ok=True)
         self.env = isolated_environment(self.folder) | (env or {})
         self.home = Path(self.env["WUU_HOME"])
+        # Lab would otherwise run Node for each page, to see whether it needs a rebuild.
+        (self.folder / "config/labconfig").mkdir(parents=True, exist_ok=True)
+        (self.folder / "config/labconfig/page_config.json").write_text('{"buildCheck": false}')
         self.token = secrets.token_hex(16)
         self.port = 0
         self._base_url = base_url
         self._log = self.folder / "server.log"
         extensions = "--ServerApp.jpserver_extensions"
-        alone = [f"{extensions}={name}=False" for name in ("jupyterlab", "jupyter_lsp")]
+        alone = ["jupyter_server", f"{extensions}=jupyterlab=False"]
         self._argv = [
-            *(["jupyterlab", *_QUIET_LAB] if lab else ["jupyter_server", *alone]),
+            *(["jupyterlab", *_QUIET_LAB] if lab else alone),
+            f"{extensions}=jupyter_lsp=False",
             f"{extensions}=wuu_jupyter=True",
             "--no-browser",
             "--allow-root",

@@ -8,7 +8,6 @@ import pytest
 from tests.support.kernel import Socket
 
 PLUGINS = Path(__file__).parent / "plugins"
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 
 
 class Plugins:
@@ -51,13 +50,3 @@ def open_view(lab, name):
     lab.page.wait_for_function("id => jupyterapp.commands.hasCommand(id)", arg=command)
     lab.command(command)
     return lab.page.locator(f'.wuu-area[id*="{quote(name, safe="")}"]')
-
-
-def serious_findings(page, selector):
-    page.evaluate(AXE.read_text(encoding="utf-8"))
-    found = page.evaluate("async (selector) => (await axe.run(selector)).violations", selector)
-    return [
-        (each["id"], [(node["html"], node["failureSummary"]) for node in each["nodes"]])
-        for each in found
-        if each["impact"] in ("serious", "critical")
-    ]

@@ -2,8 +2,9 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_findings
 from tests.browser.lab import button, part
-from tests.views.support import open_view, serious_findings
+from tests.views.support import open_view
 
 
 def tab(lab, title):
