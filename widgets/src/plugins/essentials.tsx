@@ -3,7 +3,8 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../client/hooks";
-import { STRICTLY, useUncovered } from "../themes/sheets";
+import { useUncovered } from "../themes/sheets";
+import { STRICTLY } from "../themes/visibility";
 import { Button } from "../ui/Button";
 import { ErrorState } from "../ui/states";
 import { Native, Target, useSkin } from "./skin";

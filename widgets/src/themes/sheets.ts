@@ -2,14 +2,13 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { installStyles } from "../styles";
+import { isHidden } from "./visibility";
 
 export interface Sheet {
   plugin: string;
   css: string;
   report(problem: string): void;
 }
-
-export const STRICTLY = { opacityProperty: true, visibilityProperty: true };
 
 // Long enough for a fade-in to have begun.
 const SETTLING_MS = 150;
@@ -61,10 +60,16 @@ function checkSoon(): void {
 
 function check(): void {
   for (const { node } of worn) if (node.disabled) node.disabled = false;
-  const parts = [...essentials].flatMap((each) => [each, ...each.querySelectorAll("button, pre")]);
-  const hidden = parts.filter(isHidden);
+  const hidden = [...essentials]
+    .filter((each) => !each.closest(".lm-mod-hidden"))
+    .flatMap((each) => [each, ...each.querySelectorAll("button, pre, code")])
+    .filter(isHidden);
   if (hidden.length === 0) return;
 
+  // A conversation is shorter without a sheet, and must not take that for scrolling up.
+  const scrolled = [...document.querySelectorAll(".wuu-scroll")].map(
+    (each) => [each, each.scrollTop] as const,
+  );
   for (const { node } of worn) node.disabled = true;
   const hiddenByPlugins = hidden.filter((each) => !isHidden(each));
   for (const { sheet, node } of worn) {
@@ -73,12 +78,5 @@ function check(): void {
     node.disabled = true;
     sheet.report("Its CSS hides an approval or a recovery control, so it is off while one shows.");
   }
-}
-
-function isHidden(element: Element): boolean {
-  const { width, height, left, right } = element.getBoundingClientRect();
-  const { pointerEvents, fontSize } = getComputedStyle(element);
-  const gone = width < 2 || height < 2 || right < 0 || left > innerWidth;
-  const useless = pointerEvents === "none" || fontSize === "0px";
-  return gone || useless || !element.checkVisibility(STRICTLY);
+  for (const [each, top] of scrolled) each.scrollTop = top;
 }
