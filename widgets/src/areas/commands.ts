@@ -2,6 +2,7 @@
 
 import { type ICommandPalette, Notification } from "@jupyterlab/apputils";
 import type { CommandRegistry } from "@lumino/commands";
+import { asError } from "../client/hooks";
 import type { CommandSpec } from "../generated/wire";
 import type { Workbench } from "../plugins/workbench";
 import type { Areas } from "./areas";
@@ -94,8 +95,6 @@ export async function attempt(run: () => unknown): Promise<void> {
   try {
     await run();
   } catch (error) {
-    Notification.error(error instanceof Error ? error.message : String(error), {
-      autoClose: false,
-    });
+    Notification.error(asError(error).message, { autoClose: false });
   }
 }

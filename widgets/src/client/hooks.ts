@@ -51,11 +51,15 @@ export function useAction(): Action {
       await work();
       setState({ busy: false, error: null });
     } catch (error) {
-      setState({ busy: false, error: (error as Error).message });
+      setState({ busy: false, error: asError(error).message });
     }
   }
   return { ...state, run };
 }
+
+/** A plugin may throw anything. */
+export const asError = (thrown: unknown) =>
+  thrown instanceof Error ? thrown : new Error(String(thrown));
 
 /** A number that grows when any session may have changed. */
 export const useSessionsRevision = () => useRevision("client.session");

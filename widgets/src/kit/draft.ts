@@ -1,6 +1,7 @@
 // What a control shows, between what a person has entered and what its owner last gave it.
 
 import { useRef, useState } from "preact/hooks";
+import { asError } from "../client/hooks";
 
 export interface Draft<T> {
   value: T;
@@ -32,7 +33,7 @@ export function useDraft<T>(given: T, onChange?: (value: T) => unknown): Draft<T
     try {
       await onChange(entry.value);
     } catch (thrown) {
-      refusal = (thrown as Error).message;
+      refusal = asError(thrown).message;
     }
     if (entered.current !== entry) return;
     entered.current = refusal !== null && keepIfRefused ? { value: entry.value } : null;

@@ -8,6 +8,7 @@ import { installStyles } from "../styles";
 export function mount(el: HTMLElement, platform: Platform, view: ComponentChild): () => void {
   installStyles();
   el.classList.add("wuu");
+  el.addEventListener("focusin", keepKeys);
   render(
     <PlatformContext.Provider value={platform}>
       <InCurrentWorkspace>{view}</InCurrentWorkspace>
@@ -15,4 +16,13 @@ export function mount(el: HTMLElement, platform: Platform, view: ComponentChild)
     el,
   );
   return () => render(null, el);
+}
+
+/**
+ * A notebook's shortcuts match whatever has the focus, before JupyterLab asks its ancestors. So
+ * "x" in a drop-down would cut the cell, unless the control itself opts out.
+ */
+function keepKeys({ target }: FocusEvent): void {
+  const name = "data-lm-suppress-shortcuts";
+  if (target instanceof Element && target.closest(`[${name}]`)) target.setAttribute(name, "");
 }

@@ -1,6 +1,7 @@
 // Checks what a module registers at a target, and completes it from the manifest.
 
 import { untracked } from "@preact/signals";
+import { refuseAsync } from "../views/api";
 import type { Generation } from "./generation";
 import { type Contribution, type Mode, misfit } from "./placements";
 import type { TargetName } from "./targets";
@@ -42,6 +43,7 @@ export function place(generation: Generation, list: List, given: Registration): 
   if (problem) throw refuse(problem);
   const rank = order ?? priority ?? 0;
   if (!Number.isFinite(rank)) throw refuse("Its order must be a number.");
+  refuseAsync(id, render);
   const draw = typeof render === "function" ? render : typeof view === "string" && view;
   if (!draw) throw refuse("It needs a render function, or the id of a view.");
 

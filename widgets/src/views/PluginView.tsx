@@ -1,7 +1,8 @@
 // One instance of a plugin's View, whether that runs in this page or in the plugin's runtime.
 
 import { useErrorBoundary } from "preact/hooks";
-import { Button, ErrorState } from "../kit";
+import { asError } from "../client/hooks";
+import { Button, EmptyState, ErrorState } from "../kit";
 import { useWorkbench } from "../plugins/skin";
 import type { ViewProps, ViewType } from "./api";
 import { RemoteView } from "./RemoteView";
@@ -22,6 +23,16 @@ export function PluginView(props: Props) {
   if (!workbench) return <>{props.fallback}</>;
   const plugin = workbench.plugins.value.find(({ id }) => id === props.plugin);
   const local = plugin?.added("view").find(({ id }) => id === props.view);
+  const inRuntime = plugin?.declaration.views?.some(({ id }) => id === props.view);
+  if (workbench.appearance.value.default_ui && plugin?.manifest.desktop && !inRuntime) {
+    return (
+      <EmptyState title="Plugins' UI is off" description="You restored wuu's default UI.">
+        <Button onClick={() => workbench.choose({ default_ui: false })}>
+          Use plugins' UI again
+        </Button>
+      </EmptyState>
+    );
+  }
   const identity = [workbench.root, props.plugin, props.view, props.session];
   return (
     <div class="wuu-view" data-wuu-component="plugin-view" data-wuu-plugin={props.plugin}>
@@ -60,5 +71,3 @@ function Guarded({ local, report, ...props }: Located) {
   if (!local) return <RemoteView {...props} />;
   return <local.render session={session} context={context} actions={actions} fallback={fallback} />;
 }
-
-const asError = (thrown: unknown) => (thrown instanceof Error ? thrown : new Error(String(thrown)));

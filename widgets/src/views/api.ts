@@ -58,6 +58,13 @@ const AREAS: Record<Area, true> = {
   status: true,
 };
 
+/** An async component would draw nothing, and fail outside of any error boundary. */
+export function refuseAsync(id: string, render: unknown): void {
+  if (typeof render === "function" && render.constructor.name === "AsyncFunction") {
+    throw new Error(`The render function of "${id}" cannot be async. Load data in useEffect.`);
+  }
+}
+
 export function viewsApi(plugin: string, add: Add, { platform, root }: Workbench) {
   const taken = new Set<string>();
 
@@ -88,6 +95,7 @@ export function viewsApi(plugin: string, add: Add, { platform, root }: Workbench
         const known = Object.keys(AREAS).join(", ");
         throw new Error(`There is no area "${view.area}". There are: ${known}.`);
       }
+      refuseAsync(view?.id, view?.render);
       return claim("View", view, { render: "function" }, () => add("view", view));
     },
 
