@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.lab import button, part
+from tests.ui.packages import EXAMPLES
 from tests.views.support import open_view
 from wuu_kernel.testing import Gate
 
@@ -91,6 +92,10 @@ def test_ipywidgets_controls_buffers_and_custom_messages_reach_a_process(lab, pl
     page.get_by_label("Colour").select_option("green")
     button(page, "Describe").click()
     expect(page).to_contain_text("green 3")
+    plugins.install(EXAMPLES / "deep-ui")
+    lab.command("wuu:set-theme", id="deep-sea")
+    expect(page.get_by_text("Colour")).to_have_css("color", "rgb(223, 244, 250)")
+    lab.command("wuu:set-theme", id=None)
 
     page = open_view(lab, "gadgets/binary")
     expect(page.locator("output")).to_have_text("2 bytes, sum 255")

@@ -39,5 +39,6 @@ export function themeCss({ palettes, name }: OfferedTheme, { page, extend, repor
     return kind === "color" ? `${token}: ${usual};` : [];
   });
   const root = `:root { --wuu-scheme: ${mode}; ${declarations.join(" ")} }`;
-  return [root, themed, extend ? lab : ""].join("\n");
+  // The widgets in a View read JupyterLab's variables, and stand on the theme's background.
+  return [root, themed, `${extend ? "body" : ".wuu-widget"} { ${lab} }`].join("\n");
 }
