@@ -16,8 +16,7 @@ SECRET_NAME = re.compile(r"(API_?KEY|ACCESS_KEY|_TOKEN|_SECRET)$")
 
 # Shorter values, such as the "ollama" that stands in for a key, are ordinary words in other text.
 _SHORTEST_SECRET = 12
-
-_SHORTEST_DECLARED = 4
+_SHORTEST_DECLARED = 8
 
 _declared: dict[str, str] = {}
 

@@ -91,4 +91,7 @@ class Lab:
     def _restored(self):
         self.page.wait_for_function("window.jupyterapp")
         self.page.evaluate("async () => { await jupyterapp.restored }")
+        # An empty main area gets a Launcher a little later, which then takes the focus.
+        self.page.wait_for_function("!jupyterapp.shell.isEmpty('main')")
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)

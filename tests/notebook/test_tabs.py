@@ -26,7 +26,7 @@ def run(source, **options):
 def server(start_jupyter, shared_model_server):
     keys = shared_model_server.environment("openai") | shared_model_server.environment("anthropic")
     options = {
-        "base_url": "/user/ada/",
+        "base_url": "/user/name/",
         "argv": [f"--WuuApp.tab_timeout={TAB_TIMEOUT}"],
         "env": keys,
     }

@@ -5,10 +5,10 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_findings
 from tests.browser.conftest import browser
 from tests.browser.lab import Lab, button, part
 from tests.ui.packages import Plugins, package
-from tests.views.support import serious_findings
 from wuu_kernel.testing import call
 
 __all__ = ["browser"]

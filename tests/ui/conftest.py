@@ -14,7 +14,7 @@ __all__ = ["browser"]
 
 @pytest.fixture(scope="session")
 def server(start_jupyter):
-    with start_jupyter(lab=True, base_url="/user/ada/") as server:
+    with start_jupyter(lab=True, base_url="/user/name/") as server:
         yield server
 
 
