@@ -31,7 +31,7 @@ def wire_types() -> str:
     calls = [call for call in _calls(*MODULES) if not call.method.startswith(elsewhere)]
     told = [call for call in calls if call.method.startswith("client.")]
     requests = [types.request(call) for call in (*calls, *notebooks.FROM_TABS) if call not in told]
-    served = [types.request(call) for call in (*notebooks.TO_TABS, ui.RehearseUi)]
+    served = [*map(types.request, notebooks.TO_TABS), types.request(ui.RehearseUi)]
     notifications = [f'  "{call.method}": {types.of(call)};' for call in told]
     codes = {
         name: kind.code
