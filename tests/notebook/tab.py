@@ -27,6 +27,9 @@ class Tab(Lab):
         self.page.keyboard.press("Control+End")
         self.page.keyboard.type(text)
 
+    def tag(self, at, tag):
+        self.page.evaluate(f"{_MODEL}.cells.get({at}).setMetadata('tags', [{tag!r}])")
+
     def shows(self, sources):
         read = f"{_MODEL}.sharedModel.cells.map((cell) => cell.getSource())"
         try:

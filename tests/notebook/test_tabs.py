@@ -156,6 +156,51 @@ def test_two_tabs_get_one_copy_and_keep_their_typing(tab, agent, path):
     assert len(cells(path)) == 3
 
 
+def test_a_run_or_a_tag_of_the_user_counts_also_unsaved_in_a_second_tab(tab, agent, path):
+    second = another(tab, path)
+    agent.do(READ)
+    second.type(1, "")
+    second.page.keyboard.press("Control+Enter")
+    second.wait_for_cells(1)
+    assert "NameError" in agent.one(call("read_notebook", cell="show")).text
+    fixed = agent.one(call("edit_cell", cell="show", source="print(6 * 7)", run=True))
+    assert fixed.text == "Edited cell show.\n\n42"
+    expect(second.output(1)).to_have_text("42")
+    expect(second.cell(1).locator(".jp-InputPrompt")).to_have_text("[2]:")
+
+    second.tag(0, "protected")
+    tab.type(1, "  # later")
+    assert "protected" in agent.one(call("edit_cell", cell="load", source="x = 2")).text
+
+
+def test_a_text_editor_follows_the_agent_unless_it_has_unsaved_edits(page, server, script):  # noqa: F811
+    (file := server.root / "tools.py").write_bytes(b"a = 1\r\nb = 1")
+    tab, editor = Tab(page, server).visit(), page.locator(".jp-FileEditor .cm-content")
+    tab.command("docmanager:open", path=file.name)
+    expect(editor).to_contain_text("b = 1")
+    script.add(call("edit_file", path=file.name, old="b = 1", new="b = 2"), "Done.")
+    panel = tab.open_panel()
+    tab.send("Go")
+    button(panel, "Allow once").click()
+    expect(editor).to_contain_text("b = 2")
+    button(panel, "Undo").click()
+    expect(editor).to_contain_text("b = 1")
+
+    editor.press("Control+End")
+    editor.press("0")
+    tab.save()
+    assert file.read_bytes() == b"a = 1\r\nb = 10"
+    editor.press("0")
+    script.add(call("edit_file", path=file.name, old="a = 1", new="a = 2"), "Done.")
+    tab.send("Again")
+    button(panel, "Allow once").click()
+    expect(part(panel, "turn", state="completed")).to_have_count(2)
+    tab.command("docmanager:open", path=file.name)
+    page.keyboard.press("Control+s")
+    expect(page.locator(".jp-Dialog")).to_contain_text("File Changed")
+    expect(editor).to_contain_text("b = 100")
+
+
 def test_a_tab_that_sleeps_is_passed_over_and_loses_nothing(tab, agent, path, tmp_path):
     agent.start(
         READ,

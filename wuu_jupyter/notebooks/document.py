@@ -124,6 +124,7 @@ class Document:
             try:
                 if held := list(filter(None, answers)):
                     self.tab, outline = max(held, key=lambda it: (it[1].edited, it[0] is self.tab))
+                    outline = _heeding(outline, [it[1] for it in held if it[0] is not self.tab])
                     self.stored.forget()
                 else:
                     self.tab, outline = None, await self.stored.outline(self._name)
@@ -179,6 +180,21 @@ def check_unprotected(cell: CellOutline, action: Action) -> None:
             f"The user has protected that cell, so you cannot {action} it. "
             "Work in other cells, or ask them."
         )
+
+
+def _heeding(outline: NotebookOutline, others: Sequence[NotebookOutline]) -> NotebookOutline:
+    """A cell that is protected or running in any tab counts as that, saved or not."""
+    cells = {cell.id: cell for cell in outline.cells}
+    for twin in (cell for other in others for cell in other.cells):
+        if cell := cells.get(twin.id):
+            cells[cell.id] = replace(
+                cell,
+                tags=tuple(dict.fromkeys(cell.tags + twin.tags)),
+                editable=cell.editable and twin.editable,
+                deletable=cell.deletable and twin.deletable,
+                running=cell.running or twin.running,
+            )
+    return replace(outline, cells=tuple(cells.get(cell.id, cell) for cell in outline.cells))
 
 
 def _objection(change: CellChange, cells: Sequence[CellOutline]) -> Verdict | None:

@@ -19,6 +19,7 @@ import { notebookPlugin } from "../notebook";
 import { addSettings, SETTINGS } from "../settings/command";
 import { addAppearanceCommands } from "../themes/commands";
 import { askingPlugin } from "./asking";
+import { editorsPlugin } from "./editors";
 import svgstr from "./icon.svg";
 import type { Modules, Opening } from "./modules";
 import { PanelWidget } from "./PanelWidget";
@@ -142,4 +143,4 @@ const plugin: JupyterFrontEndPlugin<void> = {
   activate,
 };
 
-export default [plugin, notebookPlugin, cellsPlugin, askingPlugin];
+export default [plugin, notebookPlugin, cellsPlugin, askingPlugin, editorsPlugin];

@@ -12,8 +12,9 @@ import type {
   ShowOutputs,
   WholeCell,
 } from "../generated/wire";
-import { Cells, isCode, rewrite } from "./cells";
-import { runOf } from "./merge";
+import { Cells, isCode } from "./cells";
+import { rewrite } from "./documents";
+import { differs, runOf } from "./merge";
 import { cutShort, kindsOf, showOutputs } from "./outputs";
 import { type FileKeeper, Syncing } from "./Syncing";
 
@@ -61,10 +62,7 @@ export class OpenNotebook {
     return this.whenCurrent("inTurn", async () => {
       const running = this.cells.running();
       const cells = this.cells.all().map((cell) => outlineOf(cell, running.has(cell.id)));
-      const base = [...(this.syncing.base?.cells ?? [])];
-      const differs = ({ id, source }: CellOutline, at: number) =>
-        base[at]?.[0] !== id || base[at][1].source !== source;
-      const unsaved = this.syncing.base && (base.length !== cells.length || cells.some(differs));
+      const unsaved = this.syncing.base && differs(this.cells, this.syncing.base);
       const { model } = this.context;
       const language = model.getMetadata("kernelspec")?.language || model.defaultKernelLanguage;
       const edited = unsaved ? this.lastInput : 0;

@@ -4,6 +4,7 @@
 import type { NotebookPanel } from "@jupyterlab/notebook";
 import { type Contents, ServerConnection } from "@jupyterlab/services";
 import type { Cells } from "./cells";
+import { adoptVersion } from "./documents";
 import { type Base, merge, snapshot } from "./merge";
 
 type Context = NotebookPanel["context"];
@@ -49,7 +50,7 @@ export class Syncing {
   }
 
   inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.queue.then(work);
+    const done = this.queue.then(() => this.cells.noticeFinishedRuns()).then(work);
     this.queue = done.catch(() => {});
     return done;
   }
@@ -96,10 +97,7 @@ export class Syncing {
     const { dirty } = this.context.model;
     const [merged, replaced] = merge(this.cells, base, file.content);
     this.context.model.dirty = dirty;
-    // JupyterLab has no public way to say which version of the file a document has taken in.
-    (this.context as unknown as { _updateContentsModel(file: object): void })._updateContentsModel(
-      file,
-    );
+    adoptVersion(this.context, file);
     this.agree(merged);
     this.onReplaced(replaced);
   }

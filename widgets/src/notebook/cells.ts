@@ -1,6 +1,6 @@
 // The cells of one open notebook, and the edits that leave the user's focus and cursor in place.
 
-import type { Cell, CodeCell, ICellModel, ICodeCellModel } from "@jupyterlab/cells";
+import type { CodeCell, ICellModel, ICodeCellModel } from "@jupyterlab/cells";
 import type { INotebookModel, NotebookPanel } from "@jupyterlab/notebook";
 
 export function isCode(cell: ICellModel): cell is ICodeCellModel {
@@ -8,6 +8,8 @@ export function isCode(cell: ICellModel): cell is ICodeCellModel {
 }
 
 export class Cells {
+  private readonly finished = new WeakSet<object>();
+
   constructor(
     readonly model: INotebookModel,
     private readonly views: () => NotebookPanel[],
@@ -24,10 +26,17 @@ export class Cells {
 
   /** Those that the user has started or queued from this tab. */
   running(): Set<string> {
-    const waits = (cell: Cell) =>
-      isCode(cell.model) && (cell as CodeCell).outputArea.future?.isDisposed === false;
-    const widgets = this.views().flatMap(({ content }) => content.widgets.filter(waits));
-    return new Set(widgets.map((cell) => cell.model.id));
+    return new Set(this.unfinished().map((cell) => cell.model.id));
+  }
+
+  /** A cell keeps its request after the run, and only a promise tells that the run is over. */
+  async noticeFinishedRuns(): Promise<void> {
+    for (const { outputArea } of this.unfinished()) {
+      const { future } = outputArea;
+      const finish = () => this.finished.add(future);
+      future.done.then(finish, finish);
+    }
+    await Promise.resolve();
   }
 
   /** Moving or deleting a cell destroys its editor. */
@@ -52,20 +61,14 @@ export class Cells {
     this.views()[0]?.content.moveCell(from, behind > from ? behind - 1 : behind);
   }
 
+  private unfinished(): CodeCell[] {
+    const widgets = this.views().flatMap(({ content }) => content.widgets);
+    return (widgets.filter((cell) => isCode(cell.model)) as CodeCell[]).filter(
+      ({ outputArea: { future } }) => future && !future.isDisposed && !this.finished.has(future),
+    );
+  }
+
   private index(id: string): number {
     return this.model.sharedModel.cells.findIndex((cell) => cell.id === id);
   }
-}
-
-/** Replaces only what differs, so that cursors before and after it stay with their text. */
-export function rewrite({ sharedModel }: ICellModel, source: string): void {
-  const [old, wanted] = [[...sharedModel.getSource()], [...source]];
-  const shortest = Math.min(old.length, wanted.length);
-  let start = 0;
-  while (start < shortest && old[start] === wanted[start]) start++;
-  let end = 0;
-  while (end < shortest - start && old.at(-1 - end) === wanted.at(-1 - end)) end++;
-  const offset = (characters: number) => old.slice(0, characters).join("").length;
-  const text = wanted.slice(start, wanted.length - end).join("");
-  sharedModel.updateSource(offset(start), offset(old.length - end), text);
 }

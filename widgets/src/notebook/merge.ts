@@ -4,7 +4,8 @@
 import type { ICellModel } from "@jupyterlab/cells";
 import type { ICell, INotebookContent, IOutput } from "@jupyterlab/nbformat";
 import { JSONExt, type PartialJSONObject, UUID } from "@lumino/coreutils";
-import { type Cells, isCode, rewrite } from "./cells";
+import { type Cells, isCode } from "./cells";
+import { rewrite } from "./documents";
 import { showOutputs } from "./outputs";
 
 /** A cell as it was when the tab and the file last agreed. `run` tells whether it has run since. */
@@ -23,6 +24,21 @@ export interface Base {
 export function snapshot(cells: Cells): Base {
   const entries = cells.all().map((cell) => [cell.id, baseOf(cell)] as const);
   return { cells: new Map(entries), metadata: cells.model.metadata };
+}
+
+/** Whether the tab holds something that the agent would miss in the file. */
+export function differs(cells: Cells, base: Base): boolean {
+  const [here, there] = [cells.all(), [...base.cells]];
+  const same = (cell: ICellModel, at: number) => {
+    const [id, was] = there[at] as [string, BaseCell];
+    return (
+      id === cell.id &&
+      was.source === cell.sharedModel.getSource() &&
+      was.run === runOf(cell) &&
+      JSONExt.deepEqual(was.metadata, plain(cell.metadata))
+    );
+  };
+  return here.length !== there.length || !here.every(same);
 }
 
 export function runOf(cell: ICellModel): string {
