@@ -101,6 +101,16 @@ def test_undo_leaves_what_the_user_has_edited_since(agent, path):
     assert sources(path) == ["x = 22", "print(x)", "now theirs"]
 
 
+@pytest.mark.parametrize("change", [{"cell_type": "raw"}, {"metadata": {"tags": ["summary"]}}])
+def test_undo_leaves_a_new_cell_that_the_user_has_retyped_or_tagged(agent, path, change):
+    agent.do(call("insert_cell", source="Notes", kind="markdown"))
+    notebook = nbformat.read(path, 4)
+    notebook.cells[2].update(change)
+    nbformat.write(notebook, path)
+    assert [each["reverted"] for each in agent.undo()] == [False]
+    assert sources(path)[2] == "Notes"
+
+
 def test_a_changed_cell_is_refused_until_the_model_has_seen_its_new_text(agent, path):
     typed, edit = Gate(), call("edit_cell", cell="load", source="x = 2")
     agent.start(READ, [typed, edit, call("delete_cell", cell="load")], edit)

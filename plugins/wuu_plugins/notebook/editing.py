@@ -73,7 +73,7 @@ class Editor:
         content: Json = {"cell_type": kind, "source": source, "metadata": {}}
         if kind == "code":
             content |= {"execution_count": None, "outputs": [], "metadata": {"trusted": True}}
-        reversal = plan.reversal("insert", source=source)
+        reversal = plan.reversal("insert", source=source, cell_type=kind)
         await execution.keep_undo(reversal, plan.preview)
         remark = await plan.book.change("insert", plan.cell.id, after=plan.after, content=content)
         done = plan.done(f"Inserted cell {plan.label}.{remark}", reversal)

@@ -38,7 +38,7 @@ def _find(outline: Outline, reversal: Json) -> Cell | None:
 async def _uninsert(book: Book, outline: Outline, cell: Cell | None, reversal: Json) -> str:
     if cell is None:
         return "was already removed."
-    if cell.source != reversal["source"]:
+    if (cell.source, cell.kind, cell.tags) != (reversal["source"], reversal["cell_type"], ()):
         raise ToolError(_EDITED)
     await book.change("delete", cell.id, expected=cell.source)
     return "was removed."
