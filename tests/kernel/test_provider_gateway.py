@@ -46,7 +46,8 @@ async def test_retries_back_off_and_end(host, model, session, clock):
     turn = await host.send(session, "Hi")
     waits = [await clock.wake_next() for _ in range(4)]
     turn = await host.wait(turn)
-    assert (turn.state, turn.error, len(model.requests)) == ("failed", "The server is busy.", 5)
+    assert (turn.state, len(model.requests)) == ("failed", 5)
+    assert turn.error == "The server is busy. Try again shortly."
     assert waits == sorted(waits)
     assert 3 <= waits[-1] <= 4
 

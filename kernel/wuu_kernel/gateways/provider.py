@@ -113,6 +113,8 @@ async def _recover(turn: ActiveTurn, tries: _Tries, error: ProviderError) -> Non
     if wait is None:
         if error.retry_after and error.retry_after > LONGEST_WAIT_SECONDS:
             raise ProviderError(f"{error} The server asks to wait {error.retry_after:,.0f} s.")
+        if error.fault == "transient":
+            raise ProviderError(f"{error} Try again shortly.", "transient")
         raise error
     if tries.step.model != step.model:
         return

@@ -195,7 +195,7 @@ class Connection:
         return ProviderError(message, "transient" if passing else "setup")
 
     def _passing(self, problem: str) -> ProviderError:
-        return ProviderError(f"{self.endpoint.name} {problem}. Try again.", "transient")
+        return ProviderError(f"{self.endpoint.name} {problem}.", "transient")
 
 
 def _own_headers(endpoint: Endpoint) -> dict[str, str]:

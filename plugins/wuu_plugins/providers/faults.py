@@ -84,7 +84,7 @@ class Rejected(Exception):
             )
         limited = status == 429 or self._says(RATE_LIMIT)
         if limited and retry != "false" and not self._says(OVER_ANY_RATE):
-            message = f"{who} is limiting your requests. Try again shortly. {said}"
+            message = f"{who} is limiting your requests. {said}"
             return ProviderError(message, "transient", self._delay())
         if status == 413 or self._says(f"{OVERFLOW}|{OVER_ANY_RATE}"):
             found = re.search(WINDOW, self._words)
@@ -99,7 +99,7 @@ class Rejected(Exception):
             return ProviderError(f"{who} {advice} {said}", "setup")
         passing = status in (408, 409) or status >= 500 or not (status or self._says(REFUSED))
         if retry == "true" or (passing and retry != "false"):
-            message = f"{who} failed to answer. Try again shortly. {said}"
+            message = f"{who} failed to answer. {said}"
             return ProviderError(message, "transient", self._delay())
         return ProviderError(
             f"{who} refused the request. {said} If that persists, start a new session or choose "
