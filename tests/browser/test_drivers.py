@@ -27,6 +27,8 @@ def test_a_turn_that_runs_out_of_steps_pauses_until_a_person_continues(lab, scri
     script.add(*[call("read_file", path="a.txt")] * 3, "Read it.")
     panel = lab.visit().open_panel()
     lab.send("Read on")
+    expect(part(panel, "paused")).to_contain_text("This session is paused.")
+    expect(part(panel, "turn", state="interrupted")).to_contain_text("3 steps")
     button(part(panel, "paused"), "Continue").click()
     expect(part(panel, "turn", state="completed")).to_contain_text("Read it.")
     expect(part(panel, "paused")).to_have_count(0)

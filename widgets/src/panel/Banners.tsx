@@ -6,7 +6,14 @@ import { usePlatform, useShell } from "../platform";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/states";
 
-export function Paused({ session, action }: { session: Session; action: Action }) {
+interface PausedProps {
+  session: Session;
+  action: Action;
+  /** What the last turn, just above, says of its end. */
+  said?: string | null;
+}
+
+export function Paused({ session, action, said }: PausedProps) {
   const { connection } = usePlatform();
   const { pause, queued } = session;
   if (!pause || (pause.until && pause.until * 1000 < Date.now())) return null;
@@ -23,7 +30,7 @@ export function Paused({ session, action }: { session: Session; action: Action }
       component="paused"
       action={button}
     >
-      {pause.message}
+      {pause.message === said ? "This session is paused." : pause.message}
     </Notice>
   );
 }

@@ -36,6 +36,7 @@ export function Conversation({ feed, outbox, field, select, compose, composed }:
   );
   useComposeRequest(compose, composed, to);
   const readOnly = session && (session.read_only || session.visibility === "plugin");
+  const said = feed && shownTurns(feed).at(-1)?.error;
 
   return (
     <section class="wuu-conversation" data-wuu-component="conversation-pane">
@@ -50,7 +51,7 @@ export function Conversation({ feed, outbox, field, select, compose, composed }:
       )}
       <div class="wuu-column wuu-dock">
         <ConnectionNotice />
-        {session && !readOnly && <Paused session={session} action={action} />}
+        {session && !readOnly && <Paused session={session} action={action} said={said} />}
         <Queue feed={feed} outbox={outbox} action={action} />
         <ErrorState error={outbox.error.value ?? action.error ?? to.error} />
         {readOnly && <ReadOnly session={session} workspace={workspace} />}

@@ -64,6 +64,12 @@ function ToolCard({ activity, feed }: Props) {
   const preview = finished?.preview ?? (source === null ? approval?.preview : null);
   const images = finished?.result.content.filter((part) => part.type === "image") ?? [];
   const output = status === "running" && feed.live.outputs.value.get(call.id);
+  const isDiff = preview?.language === "diff";
+  const given = values ? (
+    <Arguments values={values.slice(source === null ? 0 : 1)} />
+  ) : (
+    <Code text={call.arguments} />
+  );
 
   return (
     <div
@@ -80,12 +86,9 @@ function ToolCard({ activity, feed }: Props) {
         summary={<Heading name={call.name} hint={source === null ? first : ""} status={status} />}
       >
         {source !== null && <Code text={source} language={language} copyable />}
-        {values ? (
-          <Arguments values={values.slice(source === null ? 0 : 1)} />
-        ) : (
-          <Code text={call.arguments} />
-        )}
+        {!isDiff && given}
         {preview && <PresentedPreview preview={preview} folder={feed.session.peek()?.folder} />}
+        {isDiff && <Fold summary="Exact arguments">{given}</Fold>}
         <div class="wuu-output" data-wuu-state={status}>
           {output && <Code text={output} />}
           {finished && <Result finished={finished} session={feed.id} />}
