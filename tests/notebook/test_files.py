@@ -266,3 +266,10 @@ def test_somebody_who_opens_the_notebook_in_mid_save_undoes_nothing(server, scri
         server.api("GET", "api/contents/busy.ipynb")
     assert sources(path)[500:] == [f"new {n}" for n in range(5)]
     assert list(server.root.glob("*busy.ipynb*")) == [path]
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf{}", b"<<<<<<< HEAD\n{}"])
+def test_a_file_that_jupyter_cannot_open_is_explained_and_left_alone(agent, path, content):
+    path.write_bytes(content)
+    assert "Mend it in a text editor" in agent.one(call("insert_cell", source="1")).text
+    assert path.read_bytes() == content

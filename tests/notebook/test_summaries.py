@@ -44,6 +44,7 @@ def test_a_large_value_is_sampled_at_random_and_says_so(wrap):
     [
         (pd.DataFrame(), "0 rows, 0 columns"),
         (pl.DataFrame(), "0 rows, 0 columns"),
+        (pd.DataFrame({"a": [1]}), "1 row, 1 column "),
         (pd.DataFrame(np.ones((2, 5000))), "The other 4,960 columns"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), "1 | 2"),
         (pd.DataFrame({"q": [Query()]}), "Query>"),

@@ -164,5 +164,6 @@ class ShowOutputs(Call[bool | None], frozen=True):
     running: bool
 
 
-FROM_TABS = (HoldNotebooks, IsAgentVersion, ReserveFile)
-TO_TABS = (CatchUp, ReadOutline, ReadCell, ApplyChange, ShowOutputs)
+_Calls = tuple[type[Call[Any]], ...]
+FROM_TABS: _Calls = (HoldNotebooks, IsAgentVersion, ReserveFile)
+TO_TABS: _Calls = (CatchUp, ReadOutline, ReadCell, ApplyChange, ShowOutputs)

@@ -128,6 +128,11 @@ def explained(path: str) -> Iterator[None]:
     except HTTPError as error:
         if error.status_code == 404:
             raise ToolError(f"There is no notebook {path}.") from None
+        if "NotJSONError" in str(error):
+            raise ToolError(
+                f"{path} is not valid JSON, so Jupyter cannot open it. It may be empty, start with "
+                "a byte-order mark, or hold merge conflict markers. Mend it in a text editor."
+            ) from None
         raise ToolError(f"{path} cannot be used: {error}") from None
     except OSError as error:
         raise ToolError(f"{path} cannot be used: {error.strerror or error}") from None

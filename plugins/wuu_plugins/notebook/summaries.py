@@ -75,7 +75,8 @@ def _is(value: Any, module: str, *names: str) -> bool:
 def _brief(name: str, value: Any) -> str:
     if _is(value, "pandas", "DataFrame") or _is(value, "polars", "DataFrame"):
         columns = _short(list(value.columns[:13]), 12)
-        return f"{value.shape[0]:,} rows, {value.shape[1]:,} columns {columns}"
+        rows, width = value.shape
+        return f"{rows:,} row{'s' * (rows != 1)}, {width:,} column{'s' * (width != 1)} {columns}"
     if _is(value, "pandas", "Series", "Index") or _is(value, "polars", "Series"):
         return f"{len(value):,} values of {value.dtype}"
     if _is(value, "numpy", "ndarray"):
