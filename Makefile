@@ -4,6 +4,9 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --no-sync
 
+# The tests start hundreds of Python processes, and each would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: lab test test-model test-install lint format environment
 
 lab: $(UV)
