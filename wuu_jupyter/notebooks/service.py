@@ -87,7 +87,7 @@ class Notebooks(ABC):
         return Stored(self.contents)
 
     def setup(self, ctx: Context) -> None:
-        """The built-in plugin `jupyter`."""
+        """Lets other plugins reach Jupyter's notebooks and their kernels."""
         self._kernels.setup(ctx)
 
         async def locate(turn: TurnRef, path: str = "") -> Place | None:

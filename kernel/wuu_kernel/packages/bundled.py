@@ -14,7 +14,8 @@ SOURCE = "bundled"
 
 def bundled_packages(folder: Path | None, builtin: Mapping[str, Setup]) -> Iterator[Package]:
     for id, setup in builtin.items():
-        yield Package(Manifest(id), "bundled", SOURCE, id, trust="bundled", setup=setup)
+        manifest = Manifest(id, description=setup.__doc__ or "")
+        yield Package(manifest, "bundled", SOURCE, id, trust="bundled", setup=setup)
     for path in sorted(folder.glob(f"*/{MANIFEST_FILE}")) if folder else ():
         if path.parent.name not in builtin:
             yield _read(path.parent)

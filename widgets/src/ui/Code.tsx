@@ -67,5 +67,8 @@ export function reveal(text: string): ComponentChild {
 
 function diffLines(text: string): Span[] {
   const kinds: Record<string, string> = { "+": "added", "-": "removed", "@": "comment" };
-  return text.split(/(?<=\n)/).map((line) => ({ text: line, kind: kinds[line.charAt(0)] }));
+  const heading = /^--- .*\n\+\+\+ .*\n@@/.test(text) ? 2 : 0;
+  return text
+    .split(/(?<=\n)/)
+    .map((line, at) => ({ text: line, kind: at < heading ? "comment" : kinds[line.charAt(0)] }));
 }
