@@ -169,7 +169,7 @@ def test_permission_to_edit_is_no_permission_to_run(server, script, path, mode):
         (call("read_notebook", notebook="link.ipynb"), "outside the workspace"),
         (call("read_notebook", notebook="data.csv"), "ends in .ipynb"),
         (call("read_notebook", notebook="absent.ipynb"), "no notebook absent.ipynb"),
-        (call("insert_cell", source="1", notebook="broken.ipynb"), "Unreadable Notebook"),
+        (call("insert_cell", source="1", notebook="broken.ipynb"), "not valid JSON"),
         (call("insert_cell", source="1", notebook="three.ipynb"), "nbformat 3"),
         (call("create_notebook", path="broken.ipynb"), "exists already"),
         (call("create_notebook", path="new.ipynb", kernel="cobol"), "There are: "),

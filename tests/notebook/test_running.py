@@ -168,7 +168,7 @@ def test_looking_at_variables_asks_nobody_and_leaves_no_trace(server, script, us
         call("inspect_variables", names=["sales", "absent"]),
         call("inspect_variables", names=["sales.pop('sold')"]),
     )
-    assert "sales: pandas.DataFrame 2 rows, 1 columns ['sold']" in listed.text.splitlines()
+    assert "sales: pandas.DataFrame 2 rows, 1 column ['sold']" in listed.text.splitlines()
     assert "'sold' float64, 1 of 2 missing" in one.text
     assert one.text.endswith("absent is not defined.")
     assert "not a variable's name" in refused.text
