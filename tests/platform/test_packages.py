@@ -219,3 +219,13 @@ async def test_odd_files_in_a_workspace_harm_only_their_own_package(host, packag
 async def test_a_requirement_that_cannot_be_judged_is_named(host, packages):
     with pytest.raises(InvalidRequest, match="no valid requirement"):
         await host.install(packages.write("x", python_dependencies=["a; python_version ~= 'x'"]))
+
+
+@pytest.mark.parametrize(
+    ("start", "description"),
+    [('"""\nCounts\n  words.\n\nMore."""\nsize: int = 1', "Counts words."), ("name = 'x'", "")],
+)
+def test_one_file_is_described_by_its_docstring(tmp_path, start, description):
+    (path := tmp_path / "counter.py").write_text(f"{start}\ndef setup(ctx): pass")
+    with opened(path) as contents:
+        assert contents.manifest().description == description

@@ -1,6 +1,5 @@
 """The files of a package, be that one `.py` file, a folder or a zip, and the hash of them."""
 
-import ast
 import hashlib
 import io
 import json
@@ -165,10 +164,12 @@ def _manifest_for(id: str, entry: str, code: File) -> File:
     limits.check(entry, code.size, limits.DESKTOP_MODULE_BYTES, "bytes")
     try:
         with code.open() as stream:
-            docstring = ast.get_docstring(ast.parse(stream.read(), entry)) or ""
+            # Not ast.parse, which on Python 3.11 fails when two threads are in it at once.
+            code = compile(stream.read(), entry, "exec", dont_inherit=True, optimize=0)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InvalidRequest(f"{entry} is not valid Python: {error}") from None
-    description = " ".join(docstring.partition("\n\n")[0].split())[:1000]
+    docstring = str(code.co_consts[0]) if "__doc__" in code.co_names else ""
+    description = " ".join(docstring.strip().partition("\n\n")[0].split())[:1000]
     data = json.dumps({"id": id, "description": description, "runtime": {"entry": entry}}).encode()
     return File(len(data), False, partial(io.BytesIO, data))
 

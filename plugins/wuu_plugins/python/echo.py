@@ -9,7 +9,8 @@ def echo_assignment(code: str) -> str:
     try:
         with warnings.catch_warnings(action="ignore"):
             statements = ast.parse(code).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    # Python 3.11 raises SystemError when two threads parse at once.
+    except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError):
         return code
     if not statements or code.rstrip().endswith(";"):
         return code
