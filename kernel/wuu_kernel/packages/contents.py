@@ -165,10 +165,10 @@ def _manifest_for(id: str, entry: str, code: File) -> File:
     try:
         with code.open() as stream:
             # Not ast.parse, which on Python 3.11 fails when two threads are in it at once.
-            code = compile(stream.read(), entry, "exec", dont_inherit=True, optimize=0)
+            module = compile(stream.read(), entry, "exec", dont_inherit=True, optimize=0)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise InvalidRequest(f"{entry} is not valid Python: {error}") from None
-    docstring = str(code.co_consts[0]) if "__doc__" in code.co_names else ""
+    docstring = str(module.co_consts[0]) if "__doc__" in module.co_names else ""
     description = " ".join(docstring.strip().partition("\n\n")[0].split())[:1000]
     data = json.dumps({"id": id, "description": description, "runtime": {"entry": entry}}).encode()
     return File(len(data), False, partial(io.BytesIO, data))
